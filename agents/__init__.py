@@ -1,0 +1,1 @@
+"""Everything Kafka: one Faust agent a stage, replay, health and the local broker."""

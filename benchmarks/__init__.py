@@ -1,0 +1,1 @@
+"""Every published figure, and the recipes that rebuild the shipped models."""

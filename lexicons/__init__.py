@@ -1,0 +1,1 @@
+"""Word lists and allow lists, with their loader."""

@@ -1,0 +1,28 @@
+"""A loaded lexicon."""
+
+from dataclasses import dataclass
+
+NEUTRAL = "neutral"
+
+
+class LexiconError(ValueError):
+    """A lexicon file that cannot be used. The message names the file and the line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A proto-word: the plain spelling that its disguises are restored to."""
+
+    word: str
+    category: str = "insult"
+    domain: str = "general"
+    severity: int = 2
+    aliases: tuple[str, ...] = ()
+    ordinary: bool = False  # also an everyday word (菊花), so no evidence of abuse by itself
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    entries: tuple[Entry, ...]
+    allowed: tuple[str, ...]
+    version: str

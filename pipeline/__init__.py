@@ -1,0 +1,1 @@
+"""The stages as plain synchronous Python over batches."""

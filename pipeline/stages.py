@@ -1,0 +1,44 @@
+"""The three stages behind one object. Files, Kafka, replay and HTTP all call it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pipeline.records import Comment, Unveiled, Verdict
+from pipeline.settings import PipelineSettings
+
+if TYPE_CHECKING:
+    from pipeline.classify import ClassifyStage
+    from pipeline.filtering.stage import FilterStage
+    from pipeline.matching.stage import MatchStage
+
+
+class Stages:
+    """Each stage is imported and loaded on first use, and takes one batch at a time."""
+
+    def __init__(self, settings: PipelineSettings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def match(self) -> "MatchStage":
+        from pipeline.matching.stage import MatchStage
+
+        return MatchStage(self.settings)
+
+    @cached_property
+    def filter(self) -> "FilterStage":
+        from pipeline.filtering.stage import FilterStage
+
+        return FilterStage(self.settings)
+
+    @cached_property
+    def classify(self) -> "ClassifyStage":
+        from pipeline.classify import ClassifyStage
+
+        return ClassifyStage(self.settings)
+
+    def unveil(self, comments: Sequence[Comment]) -> list[Unveiled]:
+        return self.filter(self.match(comments))
+
+    def moderate(self, comments: Sequence[Comment]) -> list[Verdict]:
+        return self.classify(self.unveil(comments))
