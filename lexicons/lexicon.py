@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 NEUTRAL = "neutral"
+CATEGORIES = ("insult", "slur", "profanity", "sexual", "threat", NEUTRAL)
+DOMAINS = ("general", "race", "gender", "region", "religion", "sexuality", "disability")
+MAX_WORD_LENGTH = 32
 
 
 class LexiconError(ValueError):
@@ -19,6 +22,13 @@ class Entry:
     severity: int = 2
     aliases: tuple[str, ...] = ()
     ordinary: bool = False  # also an everyday word (菊花), so no evidence of abuse by itself
+
+
+@dataclass(frozen=True, slots=True)
+class Allowed:
+    """A harmless phrase, inside which nothing is matched."""
+
+    phrase: str
 
 
 @dataclass(frozen=True, slots=True)
