@@ -1,0 +1,74 @@
+"""Readers for the public data sets, in their upstream formats, under a folder with train/ and measure/."""
+
+import csv
+import json
+from pathlib import Path
+
+C2TU_SETS = {"ToxicloakCN": "Toxic", "COLD": "COLD"}
+
+
+def table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def lines(path: Path) -> list[str]:
+    return [line for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+
+
+def c2tu(data: Path, name: str, part: str) -> list[str]:
+    """The cloaked texts (`key`), the originals (`base`) or a published output (`dn_...`) of a C2TU set."""
+    stem = part if part.startswith("dn_") else f"{C2TU_SETS[name]}_{part}"
+    return [row["text"] for row in json.loads((data / "measure/c2tu" / name / f"{stem}.json").read_bytes())]
+
+
+def c2tu_lexicon(data: Path, name: str) -> str:
+    return str(data / "measure/c2tu" / name / "lexicon.txt")
+
+
+def everyday(data: Path) -> list[str]:
+    return lines(data / "measure/everyday/comments.txt")
+
+
+def toxibench(data: Path) -> dict[str, list[tuple[str, str]]]:
+    """(original, cloaked) pairs by kind of cloak."""
+    return {
+        path.stem.removesuffix("_transform").lower(): [
+            (row["original_text"], row["perturbed_text"]) for row in json.loads(path.read_bytes())["results"]
+        ]
+        for path in sorted((data / "measure/toxibenchcn").glob("*.json"))
+    }
+
+
+def hed_cold(data: Path) -> list[tuple[str, str]]:
+    """(original, changed) pairs."""
+    pairs = []
+    for split in ("train", "dev", "test"):
+        traces = table(data / f"train/hed_cold/traceability/sampled_{split}_data.csv")
+        originals = {row["new_id"]: row["TEXT"] for row in traces}
+        changed = table(data / f"train/hed_cold/dataset/{split}.csv")
+        pairs += [(originals[row["id"]], row["TEXT"]) for row in changed]
+    return pairs
+
+
+def chinese_training_text(data: Path) -> dict[str, list[str]]:
+    """The distinct Chinese texts under train/, by source."""
+    train = data / "train"
+    sources = {
+        "cold": [row["TEXT"] for row in table(train / "cold/train.csv")],
+        "swsr": [row["comment_text"] for row in table(train / "swsr/SexComment.csv")],
+        "lccc": [
+            turn.replace(" ", "")
+            for path in sorted(train.glob("lccc/*.txt"))
+            for line in lines(path)
+            for turn in line.split("\t")
+        ],
+        "snownlp": [line for path in sorted(train.glob("snownlp/*.txt")) for line in lines(path)],
+        "kdconv": [
+            turn["message"]
+            for path in sorted(train.glob("kdconv/*/*.json"))
+            for dialogue in json.loads(path.read_bytes())
+            for turn in dialogue["messages"]
+        ],
+    }
+    return {name: list(dict.fromkeys(texts)) for name, texts in sources.items()}

@@ -1,0 +1,18 @@
+"""Running Hugging Face encoders: int8 on a CPU, half precision on a GPU."""
+
+from pipeline.encoders.devices import pick_device
+from pipeline.encoders.encoder import Encoder, TorchEncoder, load_body
+
+__all__ = ["Encoder", "load_encoder"]
+
+
+def load_encoder(
+    name: str, *, layers: int | None = None, device: str = "auto", threads: int | None = None, exact: bool = False
+) -> Encoder:
+    """The first `layers` layers of a model. `exact` keeps a CPU in fp32."""
+    place = pick_device(device, threads)
+    if place.type == "cuda" or exact:
+        return TorchEncoder(name, load_body(name, layers), place)
+    from pipeline.encoders.int8 import Int8Encoder
+
+    return Int8Encoder(name, layers, threads)
