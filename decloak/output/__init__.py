@@ -1,0 +1,1 @@
+"""Writing records as JSON Lines, CSV or a table."""

@@ -1,0 +1,46 @@
+"""Records as CSV that Excel opens with Chinese intact and no cell run as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+from pydantic_core import to_json
+
+from pipeline.records import LABELS, Unveiled, Verdict
+
+_UNVEILED = ("id", "text", "unveiled", "spans", "language", "unassessed")
+_VERDICT = ("label", *LABELS, "domain", "action", "rule")
+_RUNS = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+
+
+class CsvWriter:
+    def __init__(self, stream: IO[bytes], kind: type[Unveiled]) -> None:
+        self._stream = stream
+        self._columns = (*_UNVEILED, *(_VERDICT if issubclass(kind, Verdict) else ()), "meta")
+        stream.write("\ufeff".encode())  # without it, Excel assumes the system's code page
+        self._write_rows([self._columns])
+
+    def write(self, records: Sequence[Unveiled]) -> None:
+        self._write_rows([cells[column] for column in self._columns] for cells in map(_cells, records))
+
+    def _write_rows(self, rows: Iterable[Sequence[object]]) -> None:
+        text = io.StringIO()
+        # All text is quoted, or an Excel set to split at semicolons would find new cells inside it.
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+        self._stream.write(text.getvalue().encode())
+        self._stream.flush()
+
+
+def _cells(record: Unveiled) -> dict[str, object]:
+    cells = record.to_dict()
+    return cells | {
+        **(cells.get("scores") or dict.fromkeys(LABELS)),
+        "spans": "; ".join(f"{span.surface} → {span.word} ({span.cloak})" for span in record.spans),
+        "meta": to_json(record.meta).decode() if record.meta else "",
+    }
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _RUNS.match(cell) else cell

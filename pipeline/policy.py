@@ -1,0 +1,123 @@
+"""Turns a comment's scores, domain, language and spans into an action."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from lexicons.lexicon import NEUTRAL
+from pipeline.errors import DecloakError
+from pipeline.files.toml import describe, read_toml
+from pipeline.records import OPEN, Action, Label, Span, Unveiled
+from pipeline.versions import fingerprint
+
+DEFAULT_POLICY = Path(__file__).with_name("policy.toml")
+ACTIONS: tuple[Action, ...] = get_args(Action)  # from the mildest to the harshest
+RESERVED_NAMES = ("default", "unassessed")
+
+
+def _one_or_several(value: Any) -> Any:
+    values = value if isinstance(value, list) else [value]
+    return [each.lower() if isinstance(each, str) else each for each in values]
+
+
+Several = BeforeValidator(_one_or_several)
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Score = Annotated[float, Field(ge=0, le=1)]
+
+
+def abuse_score(scores: Mapping[str, float]) -> float:
+    """Rounded, so that a sum such as 0.7 + 0.1 reaches the threshold 0.8."""
+    return round(scores["offensive"] + scores["hate"], 6)
+
+
+class Rule(BaseModel):
+    """Fires when all the conditions that it states hold."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(min_length=1)
+    action: Annotated[Action, AnyCase]
+    label: Annotated[list[Label] | None, Several] = None
+    min_abuse: Score | None = None
+    min_offensive: Score | None = None
+    min_hate: Score | None = None
+    domain: Annotated[list[str] | None, Several] = None
+    language: Annotated[list[Literal["zh", "en", "other"]] | None, Several] = None
+    min_severity: int | None = Field(None, ge=1, le=3)
+    category: Annotated[list[str] | None, Several] = None
+    cloaked: bool | None = None
+
+    def fires(
+        self, record: Unveiled, label: Label | None, scores: Mapping[str, float] | None, domain: str | None
+    ) -> bool:
+        choices = (self.label, label), (self.domain, domain), (self.language, record.language)
+        return (
+            all(allowed is None or value in allowed for allowed, value in choices)
+            and self._reached_by(scores)
+            and self._borne_out_by(record.spans)
+        )
+
+    def _reached_by(self, scores: Mapping[str, float] | None) -> bool:
+        floors = self.min_abuse, self.min_offensive, self.min_hate
+        if scores is None:
+            return floors == (None, None, None)
+        values = abuse_score(scores), scores["offensive"], scores["hate"]
+        return all(floor is None or value >= floor for floor, value in zip(floors, values, strict=True))
+
+    def _borne_out_by(self, spans: tuple[Span, ...]) -> bool:
+        """One span must meet all three conditions. Group names and ordinary words (severity 0) meet none."""
+        if (self.min_severity, self.category, self.cloaked) == (None, None, None):
+            return True
+        return any(
+            span.category != NEUTRAL
+            and span.severity >= (self.min_severity or 1)
+            and (self.category is None or span.category in self.category)
+            and self.cloaked in (None, span.cloak != OPEN)
+            for span in spans
+        )
+
+
+class Policy(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    default: Annotated[Action, AnyCase] = "allow"
+    unassessed: Annotated[Action, AnyCase] = "review"
+    rule: list[Rule] = Field(
+        min_length=1
+    )  # an empty file, as a failed save leaves, must not allow everything
+
+    @model_validator(mode="after")
+    def _names_tell_rules_apart(self) -> Self:
+        names = [*RESERVED_NAMES, *(rule.name for rule in self.rule)]
+        if taken := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"name: {taken!r} is taken; give each rule a name of its own")
+        return self
+
+    @cached_property
+    def version(self) -> str:
+        return fingerprint(self.model_dump_json(exclude_none=True))
+
+    def decide(
+        self, record: Unveiled, label: Label | None, scores: Mapping[str, float] | None, domain: str | None
+    ) -> tuple[Action, str]:
+        """The action and name of the first rule that fires. Padding a comment never earns a milder one."""
+        fired = [(rule.action, rule.name) for rule in self.rule if rule.fires(record, label, scores, domain)]
+        decision = fired[0] if fired else (self.default, "default")
+        if record.unassessed and ACTIONS.index(decision[0]) <= ACTIONS.index(self.unassessed):
+            return self.unassessed, "unassessed"
+        return decision
+
+
+def load_policy(path: Path | None = None) -> Policy:
+    path = path or DEFAULT_POLICY
+    try:
+        return Policy.model_validate(read_toml(path))
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the misspelling is the more useful to hear of.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        keys = [f" {part + 1}" if isinstance(part, int) else f": {part}" for part in fault["loc"][:3]]
+        known = Rule.model_fields if len(keys) > 1 else Policy.model_fields
+        raise DecloakError(f"{path}{''.join(keys)}: {describe(fault, known)}") from None
