@@ -11,10 +11,10 @@ from lexicons.lexicon import Allowed, Entry, LexiconError
 from lexicons.rows import parse_row
 
 FORMAT = 1
-MAX_FILE_BYTES = 16 * 2**20
+MAX_FILE_CHARACTERS = 5_000_000
 
 _FORMAT_LINE = re.compile(r'"?#\s*decloak lexicon\s+(\d+)', re.IGNORECASE)
-_COMMENT = re.compile(r'\s*"?#')
+_COMMENT = re.compile(r'\s*("?#|```)')  # a list pasted from Markdown keeps its fence
 _TRAILING_COMMENT = re.compile(r"\s#.*")
 
 
@@ -25,11 +25,14 @@ def read_file(path: Path) -> Iterator[Entry | Allowed]:
         yield from hurtlex.entries(_parse_cells(path, header, *line) for line in header.body(lines))
         return
     for number, line in header.body(lines) if header else lines:
-        row = _parse_cells(path, header, number, line) if header else _parse_word(path, number, line)
+        if header and len(header.columns) > 1:
+            row = _parse_cells(path, header, number, line)
+        else:
+            row = _parse_word(path, number, line)
         try:
             yield parse_row(row)
         except ValueError as error:
-            raise _fault(path, number, str(error)) from None
+            raise LexiconError.at(path, number, str(error)) from None
 
 
 def _content_lines(path: Path) -> list[tuple[int, str]]:
@@ -37,7 +40,9 @@ def _content_lines(path: Path) -> list[tuple[int, str]]:
     lines = []
     for number, line in enumerate(_read_text(path).split("\n"), 1):
         if (declared := _FORMAT_LINE.match(line)) and declared[1] != str(FORMAT):
-            raise _fault(path, number, f"this release reads format {FORMAT}, not {declared[1]}; upgrade it")
+            raise LexiconError.at(
+                path, number, f"this release reads format {FORMAT}, not {declared[1]}; upgrade it"
+            )
         if not _COMMENT.match(line) and "".join(line.split()).strip(SEPARATORS + '"'):
             lines.append((number, line))
     return lines
@@ -45,14 +50,14 @@ def _content_lines(path: Path) -> list[tuple[int, str]]:
 
 def _read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise LexiconError(f"{path}: a lexicon file holds at most {MAX_FILE_BYTES >> 20} MB")
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_CHARACTERS + 1)
     except OSError as error:
         raise LexiconError(f"{path}: cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
-        raise _fault(path, number, 'not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in Excel)') from None
+    except UnicodeDecodeError:
+        raise LexiconError(f'{path}: not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in Excel)') from None
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise LexiconError(f"{path}: a lexicon file holds at most {MAX_FILE_CHARACTERS:,} characters")
     if not text.strip():  # what a failed save leaves behind
         raise LexiconError(f"{path}: the file is empty; to keep a list with no words, put a # comment in it")
     return text
@@ -61,7 +66,7 @@ def _read_text(path: Path) -> str:
 def _parse_word(path: Path, number: int, line: str) -> dict[str, str]:
     word = _TRAILING_COMMENT.sub("", line).strip().rstrip(SEPARATORS).strip('"')
     if any(separator in word for separator in SEPARATORS):
-        raise _fault(
+        raise LexiconError.at(
             path, number, "a list holds one word a line, and a table needs a header with a `word` column"
         )
     return {"word": word}
@@ -71,11 +76,9 @@ def _parse_cells(path: Path, header: Header, number: int, line: str) -> dict[str
     try:
         cells = header.split(line)
     except csv.Error as error:
-        raise _fault(path, number, f"{error}; check the quotes, and keep a row on one line") from None
+        raise LexiconError.at(
+            path, number, f"{error}; check the quotes, and keep a row on one line"
+        ) from None
     if any(cells[len(header.columns) :]):
-        raise _fault(path, number, "more cells than the header has; put | between aliases")
+        raise LexiconError.at(path, number, "more cells than the header has; put | between aliases")
     return dict(zip(header.columns, cells, strict=False))
-
-
-def _fault(path: Path, number: int, problem: str) -> LexiconError:
-    return LexiconError(f"{path}, line {number}: {problem}")

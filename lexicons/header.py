@@ -1,6 +1,7 @@
 """Finds a table's header, which tells a table from a plain list."""
 
 import csv
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -51,17 +52,21 @@ class Header:
 
 
 def find_header(path: Path, lines: list[tuple[int, str]]) -> Header | None:
-    """The first row that names a `word` column. Whatever stands above it is a title."""
-    for position, (number, line) in enumerate(lines[: MAX_TITLE_LINES + 1]):
-        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
+    """The widest early row that names a `word` column. Whatever stands above it is a title."""
+    header = max(_possible_headers(path, lines), key=lambda header: len(header.columns), default=None)
+    if header and (problem := _problem(header.columns)):
+        raise LexiconError.at(path, lines[header.position][0], problem)
+    return header
+
+
+def _possible_headers(path: Path, lines: list[tuple[int, str]]) -> Iterator[Header]:
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    for position, (_, line) in enumerate(lines[: MAX_TITLE_LINES + 1]):
+        for separator in SEPARATORS:
             columns = _columns(line, separator)
             # Further down a plain list, "word" is a word like any other.
-            stands_out = len(columns) > 1 or position == 0 or path.suffix.lower() in (".csv", ".tsv")
-            if "word" in columns and stands_out:
-                if problem := _problem(columns):
-                    raise LexiconError(f"{path}, line {number}: {problem}")
-                return Header(position, separator, columns)
-    return None
+            if "word" in columns and (len(columns) > 1 or position == 0 or is_table):
+                yield Header(position, separator, columns)
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -1,6 +1,8 @@
 """A loaded lexicon."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 NEUTRAL = "neutral"
 CATEGORIES = ("insult", "slur", "profanity", "sexual", "threat", NEUTRAL)
@@ -10,6 +12,10 @@ MAX_WORD_LENGTH = 32
 
 class LexiconError(ValueError):
     """A lexicon file that cannot be used. The message names the file and the line."""
+
+    @classmethod
+    def at(cls, path: Path, number: int, problem: str) -> Self:
+        return cls(f"{path}, line {number}: {problem}")
 
 
 @dataclass(frozen=True, slots=True)

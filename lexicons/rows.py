@@ -14,13 +14,17 @@ ALLOW_MARK = "!"
 _DEFAULT = Entry("")
 _YES = ("yes", "y", "true", "1", "x", "是")
 _NO = ("no", "n", "false", "0", "", "否")
+# Taken for a user's own category, any of these would mark a harmless word as abuse.
+_HARMLESS = {"中性": NEUTRAL} | dict.fromkeys(("allowed", "allowlist", "whitelist", "允许", "白名单"), ALLOW)
+_SPACED_HAN = re.compile("[\u4e00-\u9fff] [\u4e00-\u9fff]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # these come along when a word is pasted from a page
 
 
 def parse_row(cells: Mapping[str, str]) -> Entry | Allowed:
     row = {column: plain(cell) for column, cell in cells.items()}
     word = row.get("word", "")
-    category = _label("category", row.get("category") or _DEFAULT.category, (*CATEGORIES, ALLOW))
+    category = row.get("category") or _DEFAULT.category
+    category = _label("category", _HARMLESS.get(category, category), (*CATEGORIES, ALLOW))
     if category == ALLOW or word.startswith(ALLOW_MARK):
         return Allowed(_checked(word.removeprefix(ALLOW_MARK).strip()))
     aliases = {alias.strip() for alias in re.split("[|,;、]", row.get("aliases", ""))} - {"", word}
@@ -44,6 +48,8 @@ def _checked(word: str) -> str:
         raise ValueError("the word is missing")
     if any(unicodedata.category(character) == "Cc" or character == "\ufffd" for character in word):
         raise ValueError("the word holds a control or damaged character; save the file as UTF-8 text")
+    if _SPACED_HAN.search(word):
+        raise ValueError("a space between Chinese characters; give each word its own line, written plainly")
     if len(word) > MAX_WORD_LENGTH:
         raise ValueError(f"a word has at most {MAX_WORD_LENGTH} characters, and this has {len(word)}")
     return word
