@@ -1,15 +1,19 @@
 """The command line. Commands import their heavy parts when they run, so that `--help` is quick."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
 
-from decloak.cli import moderate
+from decloak.cli import dead, demo, feedback, moderate, replay, serve, stream
 from decloak.cli.status import reporting_errors
 from pipeline.versions import DECLOAK_VERSION
 
 COMMANDS = {
     "Comments": [moderate.moderate, moderate.unveil],
+    "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
+    "HTTP": [serve.serve, feedback.feedback],
 }
 
 app = typer.Typer(
@@ -18,6 +22,11 @@ app = typer.Typer(
 for panel, commands in COMMANDS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(reporting_errors(command))
+
+dead_letters = typer.Typer(no_args_is_help=True, help="List dead letters, or send them again.")
+dead_letters.command("list")(reporting_errors(dead.list_letters))
+dead_letters.command()(reporting_errors(dead.resend))
+app.add_typer(dead_letters, name="dead", rich_help_panel="Kafka")
 
 
 def _show_version(asked: bool) -> None:
@@ -37,4 +46,6 @@ def _decloak(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for help and tables; records are always written as UTF-8
     app(prog_name="decloak")

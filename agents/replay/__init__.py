@@ -1,0 +1,1 @@
+"""A bounded range of a topic through all three stages, outside every consumer group."""

@@ -1,0 +1,176 @@
+"""`decloak replay`."""
+
+import asyncio
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, aclosing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import structlog
+import typer
+from filelock import FileLock, Timeout
+from platformdirs import user_state_path
+
+from agents.settings import CONNECTION, NEW_TOPICS, TOPIC_NAME
+from decloak.cli.options import takes
+from decloak.cli.ranges import Offsets, Since, Until, select
+from decloak.cli.status import Status, complain
+from decloak.output.replay import show_comparison, showing_progress
+from decloak.output.spreadsheet import CsvWriter
+from decloak.output.writers import JsonLinesWriter, open_writer, output_format
+from decloak.settings import Settings, SettingsError
+from pipeline.errors import DecloakError
+from pipeline.records import Verdict
+from pipeline.settings import PipelineSettings
+from pipeline.stages import Stages
+from pipeline.versions import fingerprint
+
+if TYPE_CHECKING:
+    from agents.replay.checkpoint import Progress
+    from agents.replay.job import Replay
+
+log = structlog.get_logger()
+
+SAVE_SECONDS = 1
+SHAPE = ("text_field", "id_field", "value_format")
+
+
+@takes(PipelineSettings, *CONNECTION, "input_topic", *SHAPE, *NEW_TOPICS, "output")
+def replay(
+    settings: Settings,
+    topic: Annotated[str | None, typer.Argument(help="The topic to read. Default: the input topic.")] = None,
+    since: Since = None,
+    until: Until = None,
+    offsets: Offsets = None,
+    to_topic: Annotated[
+        str | None, typer.Option(metavar="TOPIC", help="Write verdicts to this topic.")
+    ] = None,
+    compare: Annotated[bool, typer.Option("--compare", help="Report changes from earlier verdicts.")] = False,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="TOPIC_OR_FILE", help="Where those verdicts are. Default: PREFIX.labeled."),
+    ] = None,
+    share: Annotated[
+        str, typer.Option(metavar="K/N", help="Take the Kth of N shares of the partitions.")
+    ] = "1/1",
+    name: Annotated[str | None, typer.Option(help="Stamped on each verdict as source.replay.")] = None,
+    checkpoint: Annotated[Path | None, typer.Option(metavar="FILE", help="Where progress is kept.")] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Ignore an interrupted run's progress.")] = False,
+) -> None:
+    """Moderate a range of a topic again, and exit. After a kill, the same command carries on."""
+    from agents.replay.checkpoint import load_progress
+    from agents.replay.job import Replay
+    from agents.topics import Topics
+
+    topics, selection = Topics.of(settings), select(since, until, offsets, share)
+    topic = topic or topics.input
+    if to_topic and settings.output:
+        raise SettingsError("give --to-topic or --output, not both")
+    if to_topic and not re.match(TOPIC_NAME, to_topic):
+        raise SettingsError("--to-topic: a topic's name holds only letters, digits, '.', '_' and '-'")
+    if to_topic in (topic, topics.input, topics.candidates, topics.unveiled, topics.dead):
+        raise SettingsError(f"--to-topic: {to_topic} is no place for verdicts; name another topic")
+    earlier = _earlier(against, settings.output) if against else topics.labeled if compare else None
+
+    deciding = settings.model_dump(mode="json", include={"broker", *SHAPE, *PipelineSettings.model_fields})
+    deciding = {key: value for key, value in deciding.items() if key not in ("threads", "cache_size")}
+    name = name or fingerprint(topic, since, until, offsets, deciding)
+    destination = to_topic or (settings.output and settings.output.resolve())
+    job = fingerprint(name, topic, since, until, offsets, deciding, selection.share, destination, earlier)
+    task = Replay(settings, Stages(settings), name, topic, to_topic, earlier)
+
+    with ExitStack() as stack:
+        progress = None
+        # What went to a pipe cannot be taken back, so such a replay always starts afresh.
+        if to_topic or _is_plain_file(settings.output) or (earlier and not settings.output):
+            checkpoint = checkpoint or user_state_path("decloak", ensure_exists=True) / f"replay-{job}.json"
+            stack.enter_context(_only_user(checkpoint))
+            progress = None if restart else load_progress(checkpoint, job)
+        else:
+            checkpoint = None
+        if progress:
+            log.info("resuming", replay=name, done=progress.done, total=progress.total)
+        progress = progress or asyncio.run(task.plan(job, selection))
+        asyncio.run(_carry_out(task, settings, progress, checkpoint))
+        if earlier:
+            show_comparison(progress.comparison)
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)
+    log.info("replayed", replay=name, **progress.model_dump(include={"verdicts", "refused", "tombstones"}))
+    if progress.refused:
+        raise typer.Exit(Status.SOME_REFUSED)
+
+
+def _earlier(against: str, output: Path | None) -> str | Path:
+    path = Path(against)
+    if not path.is_file() and re.match(TOPIC_NAME, against):
+        return against
+    if output and output.resolve() == path.resolve():
+        raise SettingsError(f"--output {output} would overwrite the earlier verdicts; name another file")
+    return path
+
+
+def _is_plain_file(path: Path | None) -> bool:
+    return path is not None and (path.is_file() or not path.exists())
+
+
+@contextmanager
+def _only_user(checkpoint: Path) -> Iterator[None]:
+    try:
+        with FileLock(f"{checkpoint}.lock", blocking=False):
+            yield
+    except Timeout:
+        raise DecloakError(
+            "This replay is already running here: give each process its own --share."
+        ) from None
+
+
+async def _carry_out(
+    task: "Replay", settings: Settings, progress: "Progress", checkpoint: Path | None
+) -> None:
+    from agents.replay.checkpoint import save_progress
+    from agents.step import place
+
+    async with aclosing(task.run(progress)) as batches:
+        await anext(batches)
+        with _sink(task, settings, progress) as write, showing_progress(progress) as show:
+            if checkpoint:
+                save_progress(checkpoint, progress)
+            saved_at = time.monotonic()
+            async for verdicts, refused in batches:
+                write(verdicts)
+                for each in () if task.to_topic else refused:
+                    complain(f"{place(each.source)}: {each.detail}")
+                if checkpoint and time.monotonic() - saved_at > SAVE_SECONDS:
+                    save_progress(checkpoint, progress)
+                    saved_at = time.monotonic()
+                show()
+
+
+@contextmanager
+def _sink(
+    task: "Replay", settings: Settings, progress: "Progress"
+) -> Iterator[Callable[[Sequence[Verdict]], None]]:
+    """A resumed file is cut back to its checkpoint, so that it holds each verdict once."""
+    path, kept = settings.output, progress.output_bytes
+    if path is None and (task.to_topic or task.against):
+        yield lambda _: None
+    elif path is None or not _is_plain_file(path):
+        with open_writer(settings) as writer:
+            yield writer.write
+    else:
+        if kept and (not path.exists() or path.stat().st_size < kept):
+            raise DecloakError(f"{path} has lost what this replay wrote to it: add --restart.")
+        with path.open("r+b" if kept else "wb") as file:
+            rows = CsvWriter(file, Verdict) if output_format(settings) == "csv" else JsonLinesWriter(file)
+            file.seek(file.truncate(kept or file.tell()))
+
+            def write(verdicts: Sequence[Verdict]) -> None:
+                rows.write(verdicts)
+                os.fsync(file.fileno())
+                progress.output_bytes = file.tell()
+
+            yield write
