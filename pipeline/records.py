@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -67,16 +67,19 @@ class Comment:
     source: Source | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A stretch of text that may be `word`. It carries all that the filter needs of the lexicon."""
 
     start: int
     end: int
     word: str
-    cloak: str
+    tricks: tuple[str, ...]  # the kind of each disguise in it; none if it is written openly
     category: str
     severity: int
+
+    @property
+    def cloak(self) -> str:
+        return OPEN if not self.tricks else self.tricks[0] if len(set(self.tricks)) == 1 else "mixed"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,17 @@ __all__ = ["Encoder", "load_encoder"]
 
 
 def load_encoder(
-    name: str, *, layers: int | None = None, device: str = "auto", threads: int | None = None, exact: bool = False
+    name: str,
+    *,
+    layers: int | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    exact: bool = False,
 ) -> Encoder:
     """The first `layers` layers of a model. `exact` keeps a CPU in fp32."""
     place = pick_device(device, threads)
-    if place.type == "cuda" or exact:
+    if place.type == "cuda":
         return TorchEncoder(name, load_body(name, layers), place)
-    from pipeline.encoders.int8 import Int8Encoder
+    from pipeline.encoders.runtime import OnnxEncoder
 
-    return Int8Encoder(name, layers, threads)
+    return OnnxEncoder(name, layers, threads, "fp32" if exact else "int8")

@@ -21,7 +21,9 @@ class Batcher:
         """A GPU wants few large batches. A CPU gains nothing from them, and pays for padding."""
         return cls(65_536, 0.1) if device.type == "cuda" else cls(1_024)
 
-    def run(self, lengths: Sequence[int], forward: Callable[[list[int]], Result]) -> list[tuple[list[int], Result]]:
+    def run(
+        self, lengths: Sequence[int], forward: Callable[[list[int]], Result]
+    ) -> list[tuple[list[int], Result]]:
         """Call `forward` with the row numbers of each batch, longest row first."""
         waiting = sorted(range(len(lengths)), key=lambda row: -lengths[row])
         done = []

@@ -33,7 +33,9 @@ def model_version(name: str) -> str:
     from transformers.utils import cached_file
 
     if not Path(name).is_dir():
-        return fingerprint(name, Path(str(cached_file(name, "config.json", local_files_only=True))).parent.name)
+        return fingerprint(
+            name, Path(str(cached_file(name, "config.json", local_files_only=True))).parent.name
+        )
     return fingerprint(*map(_digest, sorted(Path(name).glob("*.safetensors"))))
 
 

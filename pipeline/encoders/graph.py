@@ -1,4 +1,4 @@
-"""Turning an encoder into an int8 ONNX graph whose result for a row does not depend on its batch.
+"""Turning an encoder into an ONNX graph whose int8 result for a row does not depend on its batch.
 
 Stock dynamic quantisation takes one scale from the whole batch. Here each token has its own.
 """
@@ -65,7 +65,11 @@ def _quantised_product(source: str, weight: str, result: str) -> list[onnx.NodeP
 def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
     """Replace each product with a weight matrix by its int8 form, in place."""
     weights = {tensor.name: tensor for tensor in model.graph.initializer}
-    added = {"last_axis": np.array([-1]), "step": np.array(1 / 127, np.float32), "zero": np.array(128, np.uint8)}
+    added = {
+        "last_axis": np.array([-1]),
+        "step": np.array(1 / 127, np.float32),
+        "zero": np.array(128, np.uint8),
+    }
     nodes: list[onnx.NodeProto] = []
     quantised_inputs = set()
     for node in model.graph.node:
@@ -89,11 +93,12 @@ def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
     return model
 
 
-def write_graph(name: str, layers: int, path: Path) -> None:
+def write_graph(name: str, layers: int, precision: str, path: Path) -> None:
+    graph = export(load_body(name, layers))
     unfinished = path.with_suffix(".part")
-    unfinished.write_bytes(quantise(export(load_body(name, layers))).SerializeToString())
+    unfinished.write_bytes((quantise(graph) if precision == "int8" else graph).SerializeToString())
     unfinished.replace(path)
 
 
 if __name__ == "__main__":
-    write_graph(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))
+    write_graph(sys.argv[1], int(sys.argv[2]), sys.argv[3], Path(sys.argv[4]))

@@ -1,0 +1,147 @@
+"""Examples for the gate: training text with lexicon words cloaked on purpose, so that the truth is known."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from benchmarks.cloaking import ENGLISH_KINDS, cloak_words, disguise
+from lexicons.lexicon import NEUTRAL, Entry, Lexicon
+from pipeline.filtering.draft import Draft, worth_judging
+from pipeline.filtering.evidence import Evidence, Question
+from pipeline.matching.cloaks import EVERY
+from pipeline.matching.matcher import Matcher
+from pipeline.matching.sounds import dialect_forms, readings
+from pipeline.matching.words import in_dictionary, word_edges
+from pipeline.records import Candidate
+
+KIND_SHARES = {
+    "homophone": 60, "pinyin": 7, "initials": 4, "read_aloud": 2, "emoji": 5, "split": 4, "lookalike": 4,
+    "swap": 3, "noise": 8, "repeat": 2,
+}  # fmt: skip
+DECORATIONS = [
+    *"😂🤣😭🐶🐷🐮🍺🔥👍🌹🙏🐔🌿💩🤡💀🍉🌞👻👊🐴🐵🦐🍋🐟⭐",
+    " ",
+    "~",
+    "2",
+    "4",
+    "10",
+    "666",
+    "ok",
+    "pk",
+    "yyds",
+]
+
+
+@dataclass
+class Cloaked:
+    text: str = ""
+    truth: str = ""  # as long as the text: the characters meant, where they line up with it
+    words: list[tuple[int, int, str]] = field(default_factory=list)  # the cloaks that do not line up
+
+    def add(self, written: str, meant: str) -> None:
+        if len(written) != len(meant):
+            self.words.append((len(self.text), len(self.text) + len(written), meant))
+            meant = "\0" * len(written)
+        self.text += written
+        self.truth += meant
+
+    def hides(self, candidate: Candidate) -> bool:
+        start, end, word = candidate[:3]
+        inside = (first <= start and end <= last and word in meant for first, last, meant in self.words)
+        return self.truth[start:end] == word or any(inside)
+
+
+class Cloaker:
+    def __init__(self, vocabulary: Counter[str], rng: random.Random) -> None:
+        self._rng = rng
+        self._vocabulary = vocabulary
+        self._by_sound = defaultdict(list)
+        for word in vocabulary:
+            if len(word) > 1 and all(map(readings, word)):
+                self._by_sound[tuple(readings(character)[0] for character in word)].append(word)
+
+    def _real_word_like(self, word: str) -> str | None:
+        """What a pinyin keyboard offers first is a real word of the same sound."""
+        sounds = [readings(character)[0] if readings(character) else "-" for character in word]
+        if self._rng.random() < 0.25:
+            at = self._rng.randrange(len(sounds))
+            sounds[at] = self._rng.choice(sorted(dialect_forms(sounds[at])))
+        others = [other for other in self._by_sound.get(tuple(sounds), ()) if other != word]
+        return (
+            self._rng.choices(others, [self._vocabulary[each] ** 0.3 for each in others])[0]
+            if others
+            else None
+        )
+
+    def cloak(self, entry: Entry) -> str:
+        rng, word = self._rng, entry.word
+        if entry.aliases and rng.random() < 0.15:
+            return rng.choice(entry.aliases)
+        kinds = dict.fromkeys(ENGLISH_KINDS, 1) if word.isascii() else KIND_SHARES
+        kind, other_kind = rng.choices(list(kinds), list(kinds.values()), k=2)
+        if kind == "homophone" and rng.random() < 0.4 and (real := self._real_word_like(word)):
+            return real
+        if len(word) > 1 and rng.random() < 0.15:
+            cut = rng.randrange(1, len(word))
+            if other_kind == "noise":
+                return disguise(disguise(word, kind, rng), "noise", rng)
+            return disguise(word[:cut], kind, rng) + disguise(word[cut:], other_kind, rng)
+        return disguise(word, kind, rng)
+
+    def distract(self, text: str) -> str:
+        """Harmless oddness: emoji, numbers, spaced-out text, and disguised words that no list holds."""
+        rng, roll = self._rng, self._rng.random()
+        if roll < 0.08:
+            kinds = ENGLISH_KINDS if text.isascii() else list(KIND_SHARES)
+            return cloak_words(text, rng, rng.choice(kinds), 0.15)
+        if roll < 0.25:
+            breaks = [at for at, character in enumerate(text) if character in "，。！？ "]
+            at = rng.choice([len(text), *breaks])
+            return (
+                text[:at] + rng.choice(DECORATIONS) * rng.choice((1, 1, 2, 3)) + text[at + rng.randrange(2) :]
+            )
+        return " ".join(text) if roll < 0.26 and not text.isascii() else text
+
+
+def examples(
+    texts: Sequence[str], lexicon: Lexicon, cloaker: Cloaker, evidence: Evidence, rng: random.Random
+) -> Iterator[tuple[Question, bool]]:
+    matcher = Matcher(lexicon, EVERY)
+    entries = {entry.word: entry for entry in lexicon.entries}
+    abuse = defaultdict(list)
+    for entry in lexicon.entries:
+        if entry.category != NEUTRAL:
+            abuse[entry.word.isascii()].append(entry)
+    for text in texts:
+        cloaked, at = Cloaked(), 0
+        opens = (each for each in matcher.candidates(text)[0] if not each.tricks)
+        for found in sorted(opens, key=lambda each: (each.start, -each.end)):
+            entry = entries[found.word]
+            if found.start < at or rng.random() < (0.5 if entry.category == NEUTRAL else 0.1):
+                continue
+            # Users bring slang that the trigrams have never seen, so put rare words where common ones stood.
+            if entry.category != NEUTRAL and len(entry.word) > 1 and rng.random() < 0.3:
+                entry = rng.choice(abuse[entry.word.isascii()])
+            cloaked.add(text[at : found.start], text[at : found.start])
+            cloaked.add(cloaker.cloak(entry), entry.word)
+            at = found.end
+        rest = text[at:] if at else cloaker.distract(text)
+        cloaked.add(rest, rest)
+        draft = Draft(cloaked.text, [])
+        draft.heat = evidence.heat(draft.folded)
+        for candidate in worth_judging(matcher.candidates(cloaked.text)[0]):
+            is_real = cloaked.hides(candidate) or _is_conventional(candidate, draft.folded)
+            # Distraction may hide a listed word by chance.
+            if is_real or at or rest == text or candidate.word not in text:
+                yield draft.question(candidate), is_real
+
+
+def _is_conventional(candidate: Candidate, text: str) -> bool:
+    """The training text has cloaks of its own. An alias that stands free, and is no real word, is one."""
+    if candidate.tricks != ("alias",):
+        return False
+    surface = text[candidate.start : candidate.end]
+    return surface.isascii() or (
+        not in_dictionary(surface) and {candidate.start, candidate.end} <= word_edges(text)
+    )

@@ -1,0 +1,91 @@
+"""C2TU-LLM (§3.4.2): scoring whole sentences with a causal model."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Sequence
+from os.path import commonprefix
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from pipeline.encoders.batches import Batcher, padded
+from pipeline.encoders.devices import precision
+from pipeline.encoders.hub import load_pretrained, model_version
+from pipeline.filtering.scorer import Swap, within
+
+TOKENS_A_CHARACTER = 4  # at worst, under a byte-level tokenizer
+
+
+class CausalScorer:
+    def __init__(self, name: str, device: torch.device) -> None:
+        self._tokenizer = tokenizer = load_pretrained(AutoTokenizer, name)
+        self._model = load_pretrained(AutoModelForCausalLM, name, dtype=precision(device)).eval().to(device)
+        self._device = device
+        marks = (tokenizer.bos_token_id, tokenizer.cls_token_id, tokenizer.eos_token_id)
+        self._first = next(mark for mark in marks if mark is not None)
+        self._room = (getattr(self._model.config, "max_position_embeddings", 4096) - 1) // TOKENS_A_CHARACTER
+        # Each token has a whole vocabulary of logits, so batches are small.
+        self._batcher = Batcher(8192 if device.type == "cuda" else 256, padding=1)
+        self.version = model_version(name)
+        self.tokens_read = 0
+
+    def prob_diff(self, swaps: Sequence[Swap]) -> list[float]:
+        """Equation 5: log P(sentence) - log P(the sentence with the word in it)."""
+        pairs = [
+            (before + surface + after, before + word + after)
+            for before, surface, word, after in (within(swap, self._room) for swap in swaps)
+        ]
+        variants: dict[str, dict[str, None]] = defaultdict(dict)
+        for sentence, variant in pairs:
+            variants[sentence][variant] = None
+        diffs = {sentence: self._compare(sentence, list(others)) for sentence, others in variants.items()}
+        return [diffs[sentence][variant] for sentence, variant in pairs]
+
+    glance = prob_diff
+
+    @torch.no_grad()
+    def _compare(self, sentence: str, variants: list[str]) -> dict[str, float]:
+        """Read the sentence once, and each variant only from the token where it first differs.
+
+        Variants are tokenised whole, since a token may straddle the edge of the replaced word.
+        """
+        encoded = self._tokenizer([sentence, *variants], add_special_tokens=False, split_special_tokens=True)
+        tokens, *rows = ([self._first, *row] for row in encoded["input_ids"])
+        ids, mask = padded([tokens], self._device)
+        output = self._model(input_ids=ids, use_cache=True)
+        log_probs = _next_token_log_probs(output.logits, ids, mask)[0]
+        # The last shared token is read again, for its prediction of the first one that differs.
+        shared = [len(commonprefix([tokens, row])) - 1 for row in rows]
+        tails = [row[skip:] for row, skip in zip(rows, shared, strict=True)]
+        self.tokens_read += len(tokens) + sum(map(len, tails))
+
+        def forward(batch: list[int]) -> list[float]:
+            cache = copy.deepcopy(output.past_key_values)
+            return self._continue(
+                cache, len(tokens), [shared[at] for at in batch], [tails[at] for at in batch]
+            )
+
+        return {
+            variants[at]: log_probs[shared[at] :].sum().item() - log_prob
+            for batch, found in self._batcher.run([len(row) for row in rows], forward)
+            for at, log_prob in zip(batch, found, strict=True)
+        }
+
+    def _continue(self, cache: Any, cached: int, shared: list[int], tails: list[list[int]]) -> list[float]:
+        """The log probability of each tail, which sees only its own share of the cached sentence."""
+        cache.batch_repeat_interleave(len(tails))
+        ids, mask = padded(tails, self._device)
+        starts = torch.tensor(shared, device=self._device)[:, None]
+        visible = torch.cat([torch.arange(cached, device=self._device) < starts, mask], dim=1)
+        positions = (starts + torch.arange(ids.shape[1], device=self._device)) * mask
+        output = self._model(
+            input_ids=ids, attention_mask=visible, position_ids=positions, past_key_values=cache
+        )
+        return _next_token_log_probs(output.logits, ids, mask).sum(1).tolist()
+
+
+def _next_token_log_probs(logits: torch.Tensor, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """Equation 4's factors, with zeros for padding."""
+    log_probs = logits[:, :-1].float().log_softmax(-1).gather(-1, ids[:, 1:, None])[..., 0]
+    return log_probs.masked_fill(~mask[:, 1:], 0)

@@ -1,0 +1,106 @@
+"""One comment's candidates while the evidence on them comes in."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pipeline.filtering.evidence import CONTEXT, Question
+from pipeline.filtering.scorer import Swap
+from pipeline.matching.folding import fold
+from pipeline.records import Candidate
+
+
+@dataclass(slots=True, eq=False)
+class Case:
+    """A candidate, and what is known of it so far."""
+
+    candidate: Candidate
+    gate: float = 0.0  # log odds on cheap evidence
+    other_cloaks: int = 0  # that the gate found elsewhere in the comment
+    model_gain: float | None = None  # log P(word) - log P(surface), if the language model was asked
+    log_odds: float = 0.0  # on all the evidence
+
+
+def _extends(outer: Candidate, inner: Candidate) -> bool:
+    """Whether `outer` reads all that `inner` does, and more: 沙比 as 傻逼, around 沙 as 傻."""
+    return outer.start <= inner.start and inner.end <= outer.end and inner.word in outer.word
+
+
+def without_overlaps(cases: list[Case]) -> list[Case]:
+    """The likeliest cases that do not overlap, by place. A word inherits the odds of its parts."""
+    by_start: dict[int, list[Case]] = {}
+    for case in cases:
+        by_start.setdefault(case.candidate.start, []).append(case)
+
+    def rank(case: Case) -> tuple[float, int]:
+        outer = case.candidate
+        inside = (other for at in range(outer.start, outer.end) for other in by_start.get(at, ()))
+        return max(
+            other.log_odds for other in inside if _extends(outer, other.candidate)
+        ), outer.end - outer.start
+
+    taken: set[int] = set()
+    chosen = []
+    for case in sorted(cases, key=rank, reverse=True):
+        places = range(case.candidate.start, case.candidate.end)
+        if taken.isdisjoint(places):
+            taken.update(places)
+            chosen.append(case)
+    return sorted(chosen, key=lambda case: case.candidate.start)
+
+
+def worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The cloaked candidates, less those inside an open word: 山西 is not a way to write 陕西."""
+    open_until: dict[int, int] = {}
+    for each in candidates:
+        if not each.tricks:
+            open_until.update(
+                {at: max(each.end, open_until.get(at, 0)) for at in range(each.start, each.end)}
+            )
+    return [each for each in candidates if each.tricks and each.end > open_until.get(each.start, 0)]
+
+
+@dataclass
+class Draft:
+    text: str
+    cases: list[Case]
+    heat: float = 0.0
+    restored: list[Candidate] = field(default_factory=list)  # in order; context is read with these in place
+    cut_short: bool = False
+    folded: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.folded = fold(self.text)
+
+    def restore(self, cases: list[Case]) -> None:
+        self.restored = [case.candidate for case in without_overlaps(cases)]
+
+    def _restored_within(self, start: int, end: int) -> list[Candidate]:
+        first = bisect_right(self.restored, start, key=lambda each: each.end)
+        return self.restored[first : bisect_left(self.restored, end, key=lambda each: each.start)]
+
+    def count_others(self, candidate: Candidate) -> int:
+        return len(self.restored) - len(self._restored_within(candidate.start, candidate.end))
+
+    def restored_near(self, candidate: Candidate, reach: int) -> list[Candidate]:
+        near = self._restored_within(candidate.start - reach, candidate.end + reach)
+        return [each for each in near if each.end <= candidate.start or each.start >= candidate.end]
+
+    def swap(self, candidate: Candidate, reach: int) -> Swap:
+        """The candidate with `reach` characters on each side."""
+        start, end = candidate.start, candidate.end
+        near = self.restored_near(candidate, reach) if self.restored else ()
+        before = self._read(max(0, start - reach), start, [each for each in near if each.end <= start])
+        after = self._read(end, end + reach, [each for each in near if each.start >= end])
+        return Swap(before[-reach:], self.folded[start:end], fold(candidate.word), after[:reach])
+
+    def question(self, candidate: Candidate) -> Question:
+        capitalised = self.text[candidate.start : candidate.end].istitle()
+        return Question(self.swap(candidate, CONTEXT), candidate.tricks, self.heat, capitalised)
+
+    def _read(self, start: int, end: int, restored: list[Candidate]) -> str:
+        parts = []
+        for each in restored:
+            parts += [self.folded[start : each.start], fold(each.word)]
+            start = each.end
+        return "".join(parts) + self.folded[start:end]

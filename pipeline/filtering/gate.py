@@ -1,0 +1,37 @@
+"""The gate: a small network that turns cheap evidence into the log odds that a candidate is real."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from pipeline.filtering.evidence import Evidence, Question
+from pipeline.filtering.trigrams import Trigrams
+from pipeline.versions import fingerprint
+
+WEIGHTS = Path(__file__).with_name("weights")
+TRIGRAMS_FILE, GATE_FILE = WEIGHTS / "trigrams.safetensors", WEIGHTS / "gate.safetensors"
+QUESTIONS_AT_ONCE = 4096
+
+
+class Gate:
+    def __init__(self) -> None:
+        self.evidence = Evidence(Trigrams.load(TRIGRAMS_FILE))
+        self.version = fingerprint(TRIGRAMS_FILE.read_bytes(), GATE_FILE.read_bytes())
+        tensors = load_file(GATE_FILE)
+        # Double precision keeps a result the same in any batch, to far more digits than are published.
+        self._layers = [
+            (tensors[f"{layer}.weight"].astype(float), tensors[f"{layer}.bias"])
+            for layer in range(len(tensors) // 2)
+        ]
+
+    def log_odds(self, questions: Sequence[Question]) -> list[float]:
+        found = []
+        for start in range(0, len(questions), QUESTIONS_AT_ONCE):
+            values = self.evidence.measure(questions[start : start + QUESTIONS_AT_ONCE])
+            for weight, bias in self._layers[:-1]:
+                values = np.maximum(values @ weight + bias, 0)
+            weight, bias = self._layers[-1]
+            found += (values @ weight + bias)[:, 0].tolist()
+        return found

@@ -1,0 +1,136 @@
+"""C2TU-BERT (§3.4.1): scoring a word by masking its characters, one token a character."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import torch
+from transformers import AutoModelForMaskedLM
+
+from pipeline.encoders import Encoder
+from pipeline.encoders.hub import load_pretrained
+from pipeline.filtering.scorer import Swap, within
+
+HEAD_ROWS = 256  # masked positions that go through the vocabulary head at once
+
+
+class Blank(NamedTuple):
+    """A masked position of a row, and the token whose probability is wanted there."""
+
+    row: tuple[int, ...]
+    position: int
+    token: int
+
+
+class VocabularyHead:
+    """A masked model's head alone, so that it runs at masked positions only, whatever ran the body."""
+
+    def __init__(self, name: str, device: torch.device) -> None:
+        model = load_pretrained(AutoModelForMaskedLM, name, num_hidden_layers=0, dtype=torch.float32)
+        self._model = model.eval().to(device)
+
+    @torch.no_grad()
+    def __call__(self, states: torch.Tensor) -> torch.Tensor:
+        def substitute(_body: Any, _inputs: Any, output: Any) -> None:
+            output.last_hidden_state = states[None]
+
+        with self._model.base_model.register_forward_hook(substitute):
+            any_token = torch.ones(1, 1, dtype=torch.long, device=states.device)
+            return self._model(input_ids=any_token).logits[0].log_softmax(-1)
+
+
+class MaskedScorer:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._head = VocabularyHead(encoder.name, encoder.device)
+        tokenizer = encoder.tokenizer
+        self._vocabulary: dict[str, int] = tokenizer.get_vocab()
+        self._unknown, self._mask = tokenizer.unk_token_id, tokenizer.mask_token_id
+        self._first, self._last = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self.version = encoder.version
+
+    @property
+    def tokens_read(self) -> int:
+        return self._encoder.tokens_read
+
+    def _tokens(self, text: str) -> list[int]:
+        return [self._vocabulary.get(character, self._unknown) for character in text]
+
+    def _context(self, swap: Swap) -> tuple[list[int], list[int]]:
+        before, _, _, after = within(swap, self._encoder.max_tokens - 2)
+        return [self._first, *self._tokens(before)], [*self._tokens(after), self._last]
+
+    def _blanks(self, swap: Swap, text: str) -> list[Blank]:
+        """Equation 2: each character of `text` masked in turn."""
+        before, after = self._context(swap)
+        tokens = self._tokens(text)
+        return [
+            Blank((*before, *tokens[:at], self._mask, *tokens[at + 1 :], *after), len(before) + at, token)
+            for at, token in enumerate(tokens)
+        ]
+
+    def _log_probs(self, blanks: Iterable[Blank]) -> dict[Blank, float]:
+        """Equal rows are encoded once, however many swaps ask about them."""
+        wanted: dict[tuple[int, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for row, position, token in blanks:
+            wanted[row][position].add(token)
+        states = self._encoder.encode(list(wanted), [list(positions) for positions in wanted.values()])
+        asked = [
+            [Blank(row, position, token) for token in tokens]
+            for row, positions in wanted.items()
+            for position, tokens in positions.items()
+        ]
+        found: dict[Blank, float] = {}
+        for start in range(0, len(asked), HEAD_ROWS):
+            lines, chunk = zip(
+                *(
+                    (line, blank)
+                    for line, each in enumerate(asked[start : start + HEAD_ROWS])
+                    for blank in each
+                ),
+                strict=True,
+            )
+            log_probs = self._head(states[start : start + HEAD_ROWS])
+            found.update(
+                zip(chunk, log_probs[list(lines), [blank.token for blank in chunk]].tolist(), strict=True)
+            )
+        return found
+
+    def prob_diff(self, swaps: Sequence[Swap]) -> list[float]:
+        """Equations 1 and 3: the difference of the two mean log probabilities.
+
+        No log probability is above zero, so one unlikely character can rule a word out unread.
+        """
+        sides = [(self._blanks(swap, swap.surface), self._blanks(swap, swap.word)) for swap in swaps]
+        known = self._log_probs(
+            blank for surface, word in sides for blank in (*surface, _first_changed(surface, word))
+        )
+
+        def lower_bound(surface: list[Blank], word: list[Blank]) -> float:
+            return fmean(known[blank] for blank in surface) - fmean(known.get(blank, 0.0) for blank in word)
+
+        known |= self._log_probs(
+            blank
+            for surface, word in sides
+            if lower_bound(surface, word) < 0
+            for blank in word
+            if blank not in known
+        )
+        return [lower_bound(surface, word) for surface, word in sides]
+
+    def glance(self, swaps: Sequence[Swap]) -> list[float]:
+        """One row a swap, with all its changed characters masked together. Lengths must be equal."""
+        sides = []
+        for swap in swaps:
+            before, after = self._context(swap)
+            pairs = list(zip(self._tokens(swap.surface), self._tokens(swap.word), strict=True))
+            row = (*before, *(old if old == new else self._mask for old, new in pairs), *after)
+            changed = [(at, old, new) for at, (old, new) in enumerate(pairs, len(before)) if old != new]
+            sides.append([(Blank(row, at, old), Blank(row, at, new)) for at, old, new in changed])
+        known = self._log_probs(blank for side in sides for pair in side for blank in pair)
+        return [sum(known[old] - known[new] for old, new in side) for side in sides]
+
+
+def _first_changed(surface: list[Blank], word: list[Blank]) -> Blank:
+    return next((new for old, new in zip(surface, word, strict=False) if old.token != new.token), word[0])

@@ -1,0 +1,39 @@
+"""The contract's spans, and the text that they restore."""
+
+from collections.abc import Iterable, Sequence
+
+from pipeline.filtering.ruling import Finding
+from pipeline.records import OPEN, Candidate, Span
+
+
+def spans_of(text: str, restored: Sequence[Finding], candidates: Iterable[Candidate]) -> tuple[Span, ...]:
+    """The restored words, and the open ones that fit between them, longest and worst first."""
+    findings = list(restored)
+    taken = {at for each, _ in restored for at in range(each.start, each.end)}
+    opens = (each for each in candidates if not each.tricks)
+    for each in sorted(opens, key=lambda each: (each.start - each.end, -each.severity)):
+        if taken.isdisjoint(range(each.start, each.end)):
+            taken.update(range(each.start, each.end))
+            findings.append(Finding(each, 1.0))
+    return tuple(
+        Span(
+            start=each.start,
+            end=each.end,
+            surface=text[each.start : each.end],
+            word=each.word,
+            cloak=each.cloak,
+            category=each.category,
+            severity=each.severity,
+            confidence=round(confidence, 3),
+        )
+        for each, confidence in sorted(findings)
+    )
+
+
+def restore(text: str, spans: Iterable[Span]) -> str:
+    parts, at = [], 0
+    for span in spans:
+        if span.cloak != OPEN:
+            parts += [text[at : span.start], span.word]
+            at = span.end
+    return "".join(parts) + text[at:]

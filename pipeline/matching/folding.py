@@ -1,0 +1,47 @@
+"""Normalising text one character for one, so that offsets stay true."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from opencc import OpenCC
+
+_simplify = OpenCC("t2s").convert
+_LATIN_NAME = re.compile(r"(?:LATIN|INDICATOR SYMBOL) .*?LETTER (?:SMALL CAPITAL |DOTLESS )?([A-Z])\b")
+
+
+class _Table(dict[int, str]):
+    """A `str.translate` table that fills as characters are met."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        converted = self._convert(chr(code))
+        self[code] = converted if len(converted) == 1 else chr(code)
+        return self[code]
+
+
+def _plain(character: str) -> str:
+    return _simplify(character) if unicodedata.category(character) == "Lo" else character.lower()
+
+
+def _unstyled(character: str) -> str:
+    compatible = unicodedata.normalize("NFKC", character)
+    if len(compatible) == 1 and compatible.isalnum():
+        character = compatible
+    letter = _LATIN_NAME.search(unicodedata.name(character, ""))
+    return _plain(letter[1] if letter else character)
+
+
+_PLAIN, _UNSTYLED = _Table(_plain), _Table(_unstyled)
+
+
+def plain(text: str) -> str:
+    """Lower case and simplified script: the differences that are no disguise."""
+    return text.translate(_PLAIN)
+
+
+def fold(text: str) -> str:
+    """`plain`, with full-width, styled and accented letters made ordinary too."""
+    return text.translate(_UNSTYLED)

@@ -1,0 +1,116 @@
+"""From the index's hits to candidates: word boundaries, allow phrases and the limit on their number."""
+
+import re
+from collections import defaultdict
+
+from lexicons.lexicon import Lexicon
+from pipeline.matching.cloaks import Cloaks
+from pipeline.matching.folding import fold, plain
+from pipeline.matching.index import Hit, Index
+from pipeline.matching.words import in_dictionary, is_english, splits_latin_word, word_edges
+from pipeline.records import Candidate
+
+MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
+TOO_SLIGHT_ALONE = {("initials",), ("read_aloud",), ("leetspeak",)}  # for a word of one character
+
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile(r"[^\W\d]")
+
+
+class Matcher:
+    def __init__(self, lexicon: Lexicon, cloaks: Cloaks) -> None:
+        self.version = lexicon.version
+        self._index = Index(lexicon.entries, cloaks)
+        self._stretches_words = cloaks.gaps
+        self._allowed = set(map(fold, lexicon.allowed))
+        self._allowed_lengths = defaultdict(set)
+        for phrase in self._allowed:
+            self._allowed_lengths[phrase[0]].add(len(phrase))
+
+    def candidates(self, text: str) -> tuple[tuple[Candidate, ...], bool]:
+        """The candidates in order of place, and whether there were too many to list."""
+        folded = fold(text)
+        has_han = bool(_HAN.search(folded))
+        allowed_until = self._allowed_until(folded)
+        found: dict[tuple[int, int, str], Hit] = {}
+        for hit in self._index.hits(folded):
+            if hit.end <= allowed_until.get(hit.start, 0):
+                continue
+            if folded[hit.start].isascii() or folded[hit.end - 1].isascii():
+                hit = self._stretched(hit, folded)
+                if not _is_whole_and_odd(hit, folded, has_han):
+                    continue
+            key = (hit.start, hit.end, hit.entry.word)
+            if key not in found or _cost(hit) < _cost(found[key]):
+                found[key] = hit
+            if len(found) > MOST_CANDIDATES:
+                break
+        candidates = [_candidate(found[key], text) for key in sorted(found)]
+        return tuple(_without_accidents(candidates, folded)), len(found) > MOST_CANDIDATES
+
+    def _allowed_until(self, text: str) -> dict[int, int]:
+        """For each place inside an allow phrase, the furthest that such a phrase reaches."""
+        until: dict[int, int] = {}
+        for start, character in enumerate(text if self._allowed else ""):
+            for length in self._allowed_lengths.get(character, ()):
+                if text[start : start + length] in self._allowed:
+                    until.update(
+                        {at: max(start + length, until.get(at, 0)) for at in range(start, start + length)}
+                    )
+        return until
+
+    def _stretched(self, hit: Hit, text: str) -> Hit:
+        """The hit with the repeats of its last letter: idiottt."""
+        last, end = text[hit.end - 1], hit.end
+        if self._stretches_words and last == hit.entry.word[-1] and last.isascii():
+            following = text[end : end + 32]
+            end += len(following) - len(following.lstrip(last))
+        return hit if end == hit.end else hit._replace(end=end, tricks=(*hit.tricks, "repeat"))
+
+
+def _cost(hit: Hit) -> tuple[bool, int, tuple[str, ...]]:
+    return "alias" not in hit.tricks, len(hit.tricks), hit.tricks
+
+
+def _is_whole_and_odd(hit: Hit, text: str, has_han: bool) -> bool:
+    """A hit in letters or digits must be whole words, and a disguise must not be plain English."""
+    surface, word = text[hit.start : hit.end], hit.entry.word
+    digits = bool(_DIGIT.search(surface))
+    if splits_latin_word(text, hit.start, digits) or splits_latin_word(text, hit.end, digits):
+        return False
+    if surface == word or hit.tricks == ("alias",):
+        return True
+    if word.isascii():
+        # Prices and scores are not leetspeak, and stars at a word's edge are emphasis.
+        return bool(_LETTER.search(surface)) and surface[0] != "*" and not is_english(surface)
+    if len(word) == 1 and hit.tricks in TOO_SLIGHT_ALONE:
+        return False
+    return has_han or (set(hit.tricks) <= {"pinyin", "noise", "alias"} and not is_english(surface))
+
+
+def _candidate(hit: Hit, text: str) -> Candidate:
+    start, end, entry, tricks = hit
+    if len(tricks) <= entry.word.count(" ") and plain(text[start:end]) == plain(entry.word):
+        tricks = ()
+    elif not tricks:
+        tricks = ("styled",)
+    return Candidate(start, end, entry.word, tricks, entry.category, 0 if entry.ordinary else entry.severity)
+
+
+def _without_accidents(candidates: list[Candidate], text: str) -> list[Candidate]:
+    """Drop open words that are only the meeting of two others, as 白痴 is in 李白痴迷."""
+    if all(candidate.tricks or candidate.word.isascii() for candidate in candidates):
+        return candidates
+    edges = word_edges(text)
+
+    def is_accident(candidate: Candidate) -> bool:
+        loose_ends = (candidate.start not in edges) + (candidate.end not in edges)
+        if not loose_ends or candidate.word.isascii():
+            return False
+        if len(candidate.word) == 1:
+            return True
+        is_cut = any(at in edges for at in range(candidate.start + 1, candidate.end))
+        return is_cut and (loose_ends == 2 or in_dictionary(candidate.word))
+
+    return [candidate for candidate in candidates if candidate.tricks or not is_accident(candidate)]
