@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from pipeline.records import Comment
+from pipeline.records import MAX_CHARACTERS, Comment
 
 BATCH_WEIGHT = 256
 CHARACTERS_A_WEIGHT = 200
@@ -20,7 +20,7 @@ def well_formed(text: str) -> str:
 
 def weight(comment: Comment) -> int:
     """A long comment counts as several, since it takes the time and the memory of several."""
-    return 1 + len(comment.text) // CHARACTERS_A_WEIGHT
+    return 1 + min(len(comment.text), MAX_CHARACTERS) // CHARACTERS_A_WEIGHT
 
 
 def batches(comments: Iterable[Comment | None], limit: int = BATCH_WEIGHT) -> Iterator[list[Comment]]:

@@ -25,11 +25,15 @@ class SettingsError(DecloakError):
 
 class InputSettings(BaseModel):
     text_field: str = Field(
-        "text", min_length=1, description="Field or column with the text; a.b for nested."
+        default="text", min_length=1, description="Field or column with the text; a.b for nested."
     )
-    id_field: str = Field("id", min_length=1, description="Field or column with the id.")
-    encoding: str = Field("utf-8", description="The input file's encoding, such as gb18030 or utf-16.")
-    input_format: Format = Field("auto", description="Auto goes by the file's name, then by its first line.")
+    id_field: str = Field(default="id", min_length=1, description="Field or column with the id.")
+    encoding: str = Field(
+        default="utf-8", description="The input file's encoding, such as gb18030 or utf-16."
+    )
+    input_format: Format = Field(
+        default="auto", description="Auto goes by the file's name, then by its first line."
+    )
 
     @field_validator("encoding")
     @classmethod
@@ -42,28 +46,33 @@ class InputSettings(BaseModel):
 
 
 class OutputSettings(BaseModel):
-    output: Path | None = Field(None, description="File to write instead of standard output.")
+    output: Path | None = Field(default=None, description="File to write instead of standard output.")
     output_format: Literal["auto", "jsonl", "csv", "table"] = Field(
-        "auto", description="Auto is CSV for a .csv file, a table on a terminal, and otherwise JSON Lines."
+        default="auto",
+        description="Auto is CSV for a .csv file, a table on a terminal, and otherwise JSON Lines.",
     )
 
 
 class ServerSettings(BaseModel):
     host: str = Field(
-        "127.0.0.1", min_length=1, description="Address to bind. Any but loopback needs an API key."
+        default="127.0.0.1", min_length=1, description="Address to bind. Any but loopback needs an API key."
     )
-    port: int = Field(8000, ge=0, le=65535, description="Port to bind; 0 takes a free one.")
+    port: int = Field(default=8000, ge=0, le=65535, description="Port to bind; 0 takes a free one.")
     api_key: SecretStr | None = Field(
-        None, description="Bearer key for the API. Best given as DECLOAK_API_KEY."
+        default=None, description="Bearer key for the API. Best given as DECLOAK_API_KEY."
     )
-    max_body_bytes: int = Field(1_000_000, ge=1, description="Largest request body.")
-    max_batch: int = Field(256, ge=1, description="Most comments in one request.")
-    max_queue: int = Field(1024, ge=1, description="Most comments waiting; a long one counts as several.")
+    max_body_bytes: int = Field(default=1_000_000, ge=1, description="Largest request body.")
+    max_batch: int = Field(default=256, ge=1, description="Most comments in one request.")
+    max_queue: int = Field(
+        default=1024, ge=1, description="Most comments waiting; a long one counts as several."
+    )
 
 
 class LogSettings(BaseModel):
-    log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="Least level logged.")
-    log_text: bool = Field(False, description="Let comment text into the logs.")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        default="info", description="Least level logged."
+    )
+    log_text: bool = Field(default=False, description="Let comment text into the logs.")
 
 
 class Settings(

@@ -71,5 +71,5 @@ def draw_svg(curve: Sequence[Point], chosen: Point | None = None) -> str:
         parts.append(f'<circle transform="translate({spot})" r="5" fill="#dc2626"/>')
         note = f"● {chosen.threshold}: precision {chosen.precision:.1%}, recall {chosen.recall:.1%}"
         parts.append(text(0.03, 0.04, note, "start"))
-    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 490 470" font-family="sans-serif" font-size="13">'
+    head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 490 470" style="font: 13px sans-serif">'
     return "\n".join([head, *parts, "</svg>\n"])

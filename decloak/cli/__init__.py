@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from decloak.cli import dead, demo, feedback, moderate, replay, serve, stream
+from decloak.cli import dead, demo, evaluate, feedback, moderate, replay, serve, stream, training
 from decloak.cli.status import reporting_errors
 from pipeline.versions import DECLOAK_VERSION
 
@@ -14,6 +14,7 @@ COMMANDS = {
     "Comments": [moderate.moderate, moderate.unveil],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
     "HTTP": [serve.serve, feedback.feedback],
+    "Models": [training.train, training.adapt, evaluate.evaluate],
 }
 
 app = typer.Typer(

@@ -22,7 +22,7 @@ from pipeline.records import Comment
 FileArgument = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[FILE]",
+        metavar="FILE",
         help="JSON Lines, a JSON array, CSV, TSV, or one comment a line. Default: standard input.",
     ),
 ]

@@ -19,18 +19,22 @@ class CsvWriter:
     def __init__(self, stream: IO[bytes], kind: type[Unveiled]) -> None:
         self._stream = stream
         self._columns = (*_UNVEILED, *(_VERDICT if issubclass(kind, Verdict) else ()), "meta")
-        stream.write("\ufeff".encode())  # without it, Excel assumes the system's code page
-        self._write_rows([self._columns])
+        write_header(stream, self._columns)
 
     def write(self, records: Sequence[Unveiled]) -> None:
-        self._write_rows([cells[column] for column in self._columns] for cells in map(_cells, records))
+        write_rows(self._stream, ([cells[name] for name in self._columns] for cells in map(_cells, records)))
 
-    def _write_rows(self, rows: Iterable[Sequence[object]]) -> None:
-        text = io.StringIO()
-        # All text is quoted, or an Excel set to split at semicolons would find new cells inside it.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
-        self._stream.write(text.getvalue().encode())
-        self._stream.flush()
+
+def write_header(stream: IO[bytes], columns: Sequence[str]) -> None:
+    stream.write("\ufeff".encode())  # without it, Excel assumes the system's code page
+    write_rows(stream, [columns])
+
+
+def write_rows(stream: IO[bytes], rows: Iterable[Iterable[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    stream.write(text.getvalue().encode())
+    stream.flush()
 
 
 def _cells(record: Unveiled) -> dict[str, object]:

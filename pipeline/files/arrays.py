@@ -14,7 +14,10 @@ def parse(line: int, text: str) -> Piece:
     try:
         return Piece(line, decode_json(check(text)))
     except BadRecord as fault:
-        return Piece(line, fault)
+        # The parser counts lines from the record's start, which would read as a second line number.
+        detail = fault.detail.replace(" at line 1 column", " at column")
+        hint = "; write null for NaN or Infinity" if re.search(r":\s*-?(NaN|Infinity)", text) else ""
+        return Piece(line, BadRecord(fault.reason, detail + hint))
 
 
 def read_values(chunks: Iterable[str], line: int) -> Iterator[Piece]:

@@ -100,7 +100,7 @@ def _format(first: Line, told: Format, needed: Sequence[str]) -> Format:
         return "json"
     if told != "auto" or _OBJECT.match(first.text):
         return "jsonl"
-    return "csv" if tables.parse_header(first.text, needed) else "text"
+    return "csv" if tables.announces_table(first.text, needed) else "text"
 
 
 def _pieces(lines: Lines, form: Format, needed: Sequence[str]) -> Iterator[Piece]:
@@ -129,7 +129,7 @@ def _rows(pieces: Iterator[Piece], form: Format, wanted: Sequence[str]) -> Itera
         number = line if form in ("jsonl", "text") else count
         if isinstance(value, dict):
             names = find_columns(value, wanted)
-            yield Row(number, line, {names.get(key, key): cell for key, cell in value.items()})
+            yield Row(number, line, {names.get(key) or key: cell for key, cell in value.items()})
         elif not isinstance(value, BadRecord):
             yield BadRow(number, line, BadRecord("not_object", "the record is not a JSON object"))
         elif value.reason == "bad_encoding" and count == 1:

@@ -34,6 +34,15 @@ def parse_header(line: str, needed: Sequence[str]) -> Header | None:
     return None
 
 
+def announces_table(line: str, needed: Sequence[str]) -> bool:
+    """For a file that may be plain text, where "like, comment, share" is a comment and not a header."""
+    header = parse_header(line, needed)
+    if header is None:
+        return False
+    by_own_names = {name.casefold() for name in needed} <= {column.casefold() for column in header.columns}
+    return by_own_names or (len(header.columns) > 1 and not header.spaced and header.separator != "，")
+
+
 def read_table(lines: Lines, needed: Sequence[str]) -> Iterator[Piece]:
     header = _find_header(lines, needed)
     names = _distinct(header.columns, needed)

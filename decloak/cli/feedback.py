@@ -1,0 +1,35 @@
+"""`decloak feedback`."""
+
+import asyncio
+from typing import Annotated
+
+import orjson
+import typer
+
+from agents.settings import CONNECTION
+from decloak.cli.options import takes
+from decloak.cli.status import complain
+from decloak.output.spreadsheet import write_header, write_rows
+from decloak.output.writers import open_output, output_format
+from decloak.settings import Settings
+
+
+@takes(*CONNECTION, "output")
+def feedback(
+    settings: Settings,
+    rewrites: Annotated[
+        bool, typer.Option("--rewrites", help="Export the rejected rewrites instead.")
+    ] = False,
+) -> None:
+    """Export moderators' corrected labels, in the form that `decloak adapt` reads."""
+    from decloak.feedback import labelled_rows, read_feedback, rejected_rows
+
+    rows = (rejected_rows if rewrites else labelled_rows)(asyncio.run(read_feedback(settings)))
+    with open_output(settings.output) as stream:
+        if rows and output_format(settings) == "csv":
+            write_header(stream, list(rows[0]))
+            write_rows(stream, (row.values() for row in rows))
+        else:
+            stream.writelines(orjson.dumps(row) + b"\n" for row in rows)
+    if not rows:
+        complain(f"no {'rejected rewrites' if rewrites else 'corrected labels'} have been sent yet")

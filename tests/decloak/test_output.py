@@ -1,0 +1,56 @@
+import csv
+import io
+
+import pytest
+from rich.console import Console
+
+from decloak.output.spreadsheet import CsvWriter
+from decloak.output.terminal import TableWriter, highlighted
+from pipeline.records import Span, Verdict
+
+
+def verdict(text, spans=(), **changes):
+    fields = {
+        "id": "1", "text": text, "unveiled": text, "spans": spans, "language": "zh", "unassessed": None,
+        "versions": {}, "source": None, "processed_at": 0, "meta": {}, "label": "offensive",
+        "scores": {"normal": 0.1, "offensive": 0.8, "hate": 0.1}, "action": "review", "rule": "offensive",
+        "domain": "general",
+    }  # fmt: skip
+    return Verdict(**fields | changes)
+
+
+def spreadsheet(*verdicts):
+    stream = io.BytesIO()
+    CsvWriter(stream, Verdict).write(verdicts)
+    assert stream.getvalue().startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(stream.getvalue().decode("utf-8-sig"), newline="")))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "＝1"])
+def test_no_cell_runs_as_a_formula(text):
+    (row,) = spreadsheet(verdict(text, id=text))
+    assert row["id"] == row["text"] == row["unveiled"] == f"'{text}"
+
+
+def test_a_spreadsheet_keeps_chinese_meta_and_unassessed_rows():
+    unread = verdict("x", label=None, scores=None, unassessed="language")
+    first, second = spreadsheet(verdict('辣鸡,"a"\nb', meta={"用户": 1}), unread)
+    assert (first["text"], first["meta"], first["offensive"]) == ('辣鸡,"a"\nb', '{"用户":1}', "0.8")
+    assert (second["label"], second["offensive"], second["unassessed"]) == ("", "", "language")
+
+
+def test_a_table_shows_markup_and_escapes_as_text():
+    console = Console(file=io.StringIO(), width=200)
+    TableWriter(console, Verdict).write(
+        [verdict("[red]a[/b] :pig: \x1b]0;title\x07\u202eb", id="\x1b[2J[/]")]
+    )
+    shown = console.file.getvalue()
+    assert "[red]a[/b] :pig: \ufffd]0;title\ufffd\ufffdb" in shown
+    assert "\x1b" not in shown
+
+
+def test_the_highlight_lies_on_the_cloak_and_on_its_word():
+    spans = [Span(2, 7, "shabi", "傻逼", "pinyin", "insult", 3, 0.9)]
+    for restored, plain, marked in [(False, "🙃 shabi!", "shabi"), (True, "🙃 傻逼!", "傻逼")]:
+        text = highlighted("🙃\nshabi!", spans, restored=restored)
+        assert (text.plain, [text.plain[each.start : each.end] for each in text.spans]) == (plain, [marked])
