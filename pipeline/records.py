@@ -79,7 +79,8 @@ class Candidate(NamedTuple):
 
     @property
     def cloak(self) -> str:
-        return OPEN if not self.tricks else self.tricks[0] if len(set(self.tricks)) == 1 else "mixed"
+        kinds = set(self.tricks) - {"alias"} or set(self.tricks) or {OPEN}  # how an alias works says more
+        return kinds.pop() if len(kinds) == 1 else "mixed"
 
 
 @dataclass(frozen=True, slots=True)

@@ -139,7 +139,7 @@ def examples(
 
 def _is_conventional(candidate: Candidate, text: str) -> bool:
     """The training text has cloaks of its own. An alias that stands free, and is no real word, is one."""
-    if candidate.tricks != ("alias",):
+    if "alias" not in candidate.tricks or "noise" in candidate.tricks:
         return False
     surface = text[candidate.start : candidate.end]
     return surface.isascii() or (

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from decloak.cli import dead, demo, evaluate, feedback, moderate, replay, serve, stream, training
+from decloak.cli import dead, demo, evaluate, explain, feedback, moderate, replay, serve, stream, training
 from decloak.cli.status import reporting_errors
 from pipeline.versions import DECLOAK_VERSION
 
 COMMANDS = {
-    "Comments": [moderate.moderate, moderate.unveil],
+    "Comments": [moderate.moderate, moderate.unveil, explain.explain],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
     "HTTP": [serve.serve, feedback.feedback],
     "Models": [training.train, training.adapt, evaluate.evaluate],

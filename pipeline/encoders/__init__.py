@@ -1,9 +1,9 @@
 """Running Hugging Face encoders: int8 on a CPU, half precision on a GPU."""
 
-from pipeline.encoders.devices import pick_device
-from pipeline.encoders.encoder import Encoder, TorchEncoder, load_body
+from typing import TYPE_CHECKING
 
-__all__ = ["Encoder", "load_encoder"]
+if TYPE_CHECKING:
+    from pipeline.encoders.encoder import Encoder
 
 
 def load_encoder(
@@ -13,11 +13,13 @@ def load_encoder(
     device: str = "auto",
     threads: int | None = None,
     exact: bool = False,
-) -> Encoder:
+) -> "Encoder":
     """The first `layers` layers of a model. `exact` keeps a CPU in fp32."""
+    from pipeline.encoders.devices import pick_device
+    from pipeline.encoders.encoder import TorchEncoder, load_body
+    from pipeline.encoders.runtime import OnnxEncoder
+
     place = pick_device(device, threads)
     if place.type == "cuda":
         return TorchEncoder(name, load_body(name, layers), place)
-    from pipeline.encoders.runtime import OnnxEncoder
-
     return OnnxEncoder(name, layers, threads, "fp32" if exact else "int8")

@@ -5,6 +5,7 @@ from operator import mul
 from typing import NamedTuple
 
 from pipeline.filtering.draft import Case
+from pipeline.records import Candidate
 
 LARGEST_GAIN = 15  # nats; past this the model is only saying that a character is rare
 
@@ -22,6 +23,11 @@ class Terms(NamedTuple):
 # Printed by `python -m benchmarks.recipes.blend`.
 WITHOUT_MODEL = Terms(bias=-0.5, gate=1, one_character=0, other_cloaks=0.5, model_gain=0)
 WITH_MODEL = Terms(bias=-0.5, gate=1, one_character=0, other_cloaks=0.5, model_gain=0.2)
+
+
+def applies_to(candidate: Candidate) -> bool:
+    """The weights are fitted on characters that stand for characters."""
+    return set(candidate.tricks) - {"alias"} in ({"homophone"}, {"lookalike"}, {"homophone", "lookalike"})
 
 
 def terms(case: Case) -> Terms:

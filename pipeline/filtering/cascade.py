@@ -27,10 +27,6 @@ class CascadeJudge:
         numbers = (blend.WITHOUT_MODEL, blend.WITH_MODEL, UNSURE, MODEL_CONTEXT, min_confidence)
         self.version = fingerprint(self._gate.version, models, numbers)
 
-    @property
-    def tokens_read(self) -> int:
-        return sum(scorer.tokens_read for scorer in self._scorers.values())
-
     def rule(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Ruling]:
         return [
             Ruling(
@@ -118,4 +114,4 @@ def _model_for(candidate: Candidate) -> str | None:
     """A Chinese model compares like with like only where characters stand for characters."""
     if candidate.word.isascii():
         return "en"
-    return "zh" if set(candidate.tricks) <= {"homophone", "lookalike"} else None
+    return "zh" if blend.applies_to(candidate) else None

@@ -3,7 +3,6 @@
 import copy
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
 
 import torch
@@ -56,7 +55,7 @@ class CausalScorer:
         output = self._model(input_ids=ids, use_cache=True)
         log_probs = _next_token_log_probs(output.logits, ids, mask)[0]
         # The last shared token is read again, for its prediction of the first one that differs.
-        shared = [len(commonprefix([tokens, row])) - 1 for row in rows]
+        shared = [_shared_length(tokens, row) - 1 for row in rows]
         tails = [row[skip:] for row, skip in zip(rows, shared, strict=True)]
         self.tokens_read += len(tokens) + sum(map(len, tails))
 
@@ -83,6 +82,11 @@ class CausalScorer:
             input_ids=ids, attention_mask=visible, position_ids=positions, past_key_values=cache
         )
         return _next_token_log_probs(output.logits, ids, mask).sum(1).tolist()
+
+
+def _shared_length(one: list[int], other: list[int]) -> int:
+    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
 
 
 def _next_token_log_probs(logits: torch.Tensor, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from transformers import AutoModelForMaskedLM
 
-from pipeline.encoders import Encoder
+from pipeline.encoders.encoder import Encoder
 from pipeline.encoders.hub import load_pretrained
 from pipeline.filtering.scorer import Swap, within
 

@@ -18,10 +18,6 @@ class PaperJudge:
         self._ablation = ablation
         self.version = fingerprint("paper", scorer.version, ablation)
 
-    @property
-    def tokens_read(self) -> int:
-        return self._scorer.tokens_read
-
     def _search(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Search]:
         searches = [
             Search(

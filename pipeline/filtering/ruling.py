@@ -27,9 +27,6 @@ class Doubt(NamedTuple):
 class Judge(Protocol):
     version: str
 
-    @property
-    def tokens_read(self) -> int: ...
-
     def rule(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Ruling]: ...
 
     def doubts(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, Doubt]:

@@ -7,6 +7,7 @@ from pipeline.filtering.cascade import CascadeJudge
 from pipeline.filtering.models import load_scorer, model_names
 from pipeline.filtering.paper import Ablation, PaperJudge
 from pipeline.filtering.ruling import Judge, Ruling
+from pipeline.filtering.scorer import Swap
 from pipeline.filtering.spans import restore, spans_of
 from pipeline.language import language_of
 from pipeline.records import MAX_CHARACTERS, Matched, Span, Unveiled, now_ms
@@ -22,18 +23,15 @@ class Reading(NamedTuple):
     cut_short: bool
 
 
-def load_judge(settings: PipelineSettings, ablation: Ablation | None = None) -> Judge:
-    names = model_names(settings.lm)
-    if settings.profile == "paper":
-        return PaperJudge(load_scorer("zh", names["zh"], settings), ablation)
-    used = {} if settings.profile == "fast" else names
-    scorers = {language: load_scorer(language, name, settings) for language, name in used.items()}
-    return CascadeJudge(scorers, settings.min_confidence)
-
-
 class FilterStage:
     def __init__(self, settings: PipelineSettings, ablation: Ablation | None = None) -> None:
-        self.judge = load_judge(settings, ablation)
+        names = {} if settings.profile == "fast" else model_names(settings.lm)
+        self._scorers = {language: load_scorer(language, name, settings) for language, name in names.items()}
+        self.judge: Judge = (
+            PaperJudge(self._scorers["zh"], ablation)
+            if settings.profile == "paper"
+            else CascadeJudge(self._scorers, settings.min_confidence)
+        )
         self._profile = settings.profile
         self._repeats: RepeatCache[Reading] = RepeatCache(settings.cache_size)
 
@@ -42,6 +40,15 @@ class FilterStage:
             records, key=lambda record: (record.comment.text, record.candidates), compute=self._read
         )
         return [self._publish(record, reading) for record, reading in zip(records, readings, strict=True)]
+
+    @property
+    def tokens_read(self) -> int:
+        return sum(scorer.tokens_read for scorer in self._scorers.values())
+
+    def check(self) -> None:
+        """Raise if a language model is broken. An easy comment would not show it: the gate settles those."""
+        for scorer in self._scorers.values():
+            scorer.glance([Swap("今天天", "汽", "气", "很好")])
 
     def _read(self, records: list[Matched]) -> list[Reading]:
         rulings = self.judge.rule([(record.comment.text, record.candidates) for record in records])

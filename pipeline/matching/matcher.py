@@ -42,8 +42,7 @@ class Matcher:
                 if not _is_whole_and_odd(hit, folded, has_han):
                     continue
             key = (hit.start, hit.end, hit.entry.word)
-            if key not in found or _cost(hit) < _cost(found[key]):
-                found[key] = hit
+            found[key] = _simplest(found[key], hit) if key in found else hit
             if len(found) > MOST_CANDIDATES:
                 break
         candidates = [_candidate(found[key], text) for key in sorted(found)]
@@ -69,8 +68,12 @@ class Matcher:
         return hit if end == hit.end else hit._replace(end=end, tricks=(*hit.tricks, "repeat"))
 
 
-def _cost(hit: Hit) -> tuple[bool, int, tuple[str, ...]]:
-    return "alias" not in hit.tricks, len(hit.tricks), hit.tricks
+def _simplest(*ways: Hit) -> Hit:
+    """Of the ways to read one stretch as one word, the shortest. That it is an alias too is kept."""
+    best = min(ways, key=lambda hit: (hit.tricks == ("alias",), len(hit.tricks), hit.tricks))
+    if "alias" not in best.tricks and any("alias" in hit.tricks for hit in ways):
+        return best._replace(tricks=(*best.tricks, "alias"))
+    return best
 
 
 def _is_whole_and_odd(hit: Hit, text: str, has_han: bool) -> bool:
