@@ -13,6 +13,8 @@ from pipeline.records import Label, Record, now_ms
 
 log = structlog.get_logger()
 
+MAX_REJECTED = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Rewrite:
@@ -35,6 +37,8 @@ class Feedback(Record):
     def __post_init__(self) -> None:
         if self.label is None and not self.rejected:
             raise ValueError("give a `label`, or rewrites as `rejected`")
+        if len(self.rejected) > MAX_REJECTED:
+            raise ValueError(f"one correction rejects at most {MAX_REJECTED} rewrites")
         if not all(0 <= rewrite.start < rewrite.end <= len(self.text) for rewrite in self.rejected):
             raise ValueError("a rejected rewrite lies outside the text")
 

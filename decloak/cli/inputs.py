@@ -69,11 +69,17 @@ def reading(
     if texts:
         if file:
             raise SettingsError("give a file or --text, not both")
-        yield batches(Comment(str(number), well_formed(text)) for number, text in enumerate(texts, 1))
+        if any(text != well_formed(text) for text in texts):
+            raise SettingsError(
+                "--text holds bytes that are not text in this locale; use a UTF-8 locale or a file"
+            )
+        yield batches(Comment(str(number), text) for number, text in enumerate(texts, 1))
         return
     with ExitStack() as stack:
         if file and str(file) != "-":
             stream, name = stack.enter_context(open_input(file)), str(file)
+        elif sys.stdin is None:
+            raise SettingsError("give a file or --text, since standard input is closed")
         else:
             # Unbuffered: Python aborts at exit if a thread still waits on the buffered standard input.
             stream, name = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), "<stdin>"

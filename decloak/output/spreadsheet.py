@@ -8,7 +8,7 @@ from typing import IO
 
 from pydantic_core import to_json
 
-from pipeline.records import LABELS, Unveiled, Verdict
+from pipeline.records import LABELS, OPEN, Span, Unveiled, Verdict
 
 _UNVEILED = ("id", "text", "unveiled", "spans", "language", "unassessed")
 _VERDICT = ("label", *LABELS, "domain", "action", "rule")
@@ -41,9 +41,15 @@ def _cells(record: Unveiled) -> dict[str, object]:
     cells = record.to_dict()
     return cells | {
         **(cells.get("scores") or dict.fromkeys(LABELS)),
-        "spans": "; ".join(f"{span.surface} → {span.word} ({span.cloak})" for span in record.spans),
+        "spans": "; ".join(map(_span, record.spans)),
         "meta": to_json(record.meta).decode() if record.meta else "",
     }
+
+
+def _span(span: Span) -> str:
+    if span.cloak == OPEN:
+        return f"{span.surface} ({span.category})"
+    return f"{span.surface} → {span.word} ({span.category}, {span.cloak})"
 
 
 def _inert(cell: object) -> object:

@@ -35,7 +35,7 @@ def highlighted(text: str, spans: Sequence[Span], *, restored: bool = False) -> 
     for span in spans:
         shown.append(printable(text[done : span.start]))
         if span.cloak == OPEN:
-            shown.append(printable(span.surface), "underline")
+            shown.append(printable(span.surface), "underline" if span.severity else "")
         elif restored:
             shown.append(printable(span.word), "bold cyan")
         else:

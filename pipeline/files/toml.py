@@ -23,7 +23,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise DecloakError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise DecloakError(f"{path}: not valid TOML: {error}") from None
-    if (schema := keys.pop("schema", SCHEMA)) != SCHEMA:
+    if str(schema := keys.pop("schema", SCHEMA)) != str(SCHEMA):
         raise DecloakError(f"{path}: schema: this release reads schema {SCHEMA}, not {schema!r}")
     return keys
 
@@ -37,5 +37,7 @@ def describe(fault: ErrorDetails, known: Collection[str]) -> str:
     """One of pydantic's findings in a few words, without the key's name."""
     if fault["type"] == "extra_forbidden":
         return "unknown key" + did_you_mean(str(fault["loc"][-1]), known)
+    if fault["type"] == "missing":
+        return "is missing"
     problem = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
     return problem if isinstance(fault["input"], dict) else f"{problem} (got {fault['input']!r})"

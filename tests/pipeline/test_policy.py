@@ -89,7 +89,7 @@ def test_the_version_follows_the_meaning_and_not_the_layout(policy):
         (RULE + RULE, "name: 'mine' is taken"),
         (RULE + "min_abuse = ", "not valid TOML"),
         ("schema = 2\n" + RULE, "schema: this release reads schema 1"),
-        ("", "rule: Field required"),
+        ("", "rule: is missing"),
     ],
 )
 def test_a_mistake_is_reported_with_its_key(policy, content, message):

@@ -72,7 +72,7 @@ function candidate({ surface, word, cloak, confidence, kept, reason, evidence },
     make("span", `badge ${kept ? "kept" : "unassessed"}`, kept ? "kept" : "dropped"),
   );
   const weights = Object.entries(evidence).map(([name, value]) =>
-    make("span", "chip", `${name.replaceAll("_", " ")} ${value > 0 ? "+" : ""}${value.toFixed(1)}`),
+    make("span", "chip", `${name.replaceAll("_", " ")} ${+value.toFixed(2)}`),
   );
   const details = make("details", "", summary, make("p", "note", reason), make("div", "line", ...weights));
   details.open = rank === 0;

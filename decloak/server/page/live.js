@@ -51,10 +51,11 @@ function showRates(buckets, seconds) {
     });
     return Object.assign(make("div", "", ...pieces), { title: `${totals[index] / seconds} a second` });
   };
-  const share = (kind) => percent(sum(buckets.map((counts) => counts[kind] ?? 0)) / (sum(totals) || 1));
+  const share = (kind) => sum(buckets.map((counts) => counts[kind] ?? 0)) / sum(totals);
+  const key = (kind) => make("span", `key ${kind}`, `${kind} ${percent(share(kind))}`);
   byId("rates").replaceChildren(...buckets.map(column));
   byId("peak").textContent = `peak ${peak / seconds}`;
-  byId("legend").replaceChildren(...KINDS.map((kind) => make("span", `key ${kind}`, `${kind} ${share(kind)}`)));
+  byId("legend").replaceChildren(...KINDS.filter(share).map(key));
 }
 
 function showDisguises(disguises) {
@@ -85,12 +86,13 @@ function row(verdict) {
   const abusive = verdict.label !== "normal" || verdict.action !== "allow" || listed;
   const text = make("div", abusive ? "abusive" : "", make("div", "text", highlighted(verdict)));
   if (verdict.unveiled !== verdict.text) text.append(make("div", "text restored", highlighted(verdict, true)));
-  text.onclick = () => item.classList.add("revealed");
+  text.onclick = () => reveal(true);
 
-  const show = button("Show", () => item.classList.toggle("revealed"));
+  const reveal = (force) => (show.textContent = item.classList.toggle("revealed", force) ? "Hide" : "Show");
+  const show = button("Show", () => reveal());
   const correct = button("Correct", () => {
     const open = item.querySelector(".corrections");
-    item.classList.toggle("revealed", !open);
+    reveal(!open);
     correct.textContent = open ? "Correct" : "Done";
     open ? open.remove() : item.append(corrections(verdict));
   });

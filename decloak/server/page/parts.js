@@ -40,6 +40,7 @@ export function marked(text, ranges, mark) {
 
 export function highlighted(verdict, restored = false) {
   return marked(verdict.text, verdict.spans, (span, surface) => {
+    if (span.cloak === "none" && !span.severity) return surface; // a group's name, or an ordinary word
     const kind = span.cloak === "none" ? "open" : restored ? "word" : "cloak";
     const title = `${span.cloak === "none" ? "written openly" : span.cloak}, ${span.category}`;
     return Object.assign(make("mark", kind, kind === "word" ? span.word : surface), { title });
