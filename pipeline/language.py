@@ -29,6 +29,6 @@ def language_of(text: str) -> str:
     words = {
         "zh": len(HAN.findall(text)),
         "en": len(LATIN_WORD.findall(text)) * 0.9,
-        "other": foreign_letters(text) / 2,
+        "other": sum(map(len, _OTHER_RUN.findall(text))) * 0.75 if foreign_letters(text) else 0,
     }
     return max(words, key=words.__getitem__) if any(words.values()) else "other"

@@ -1,0 +1,185 @@
+"""The shipped models' accuracy, fairness and speed, through the whole pipeline."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import labelled
+from benchmarks.tables import print_table
+from decloak.batches import batches
+from pipeline.encoders import load_encoder
+from pipeline.records import Comment, Verdict
+from pipeline.settings import PipelineSettings, Profile
+from pipeline.stages import Stages
+from pipeline.tad.examples import Example
+from pipeline.tad.metrics import calibration_error, macro_f1, toxic_or_not
+from pipeline.tad.options import DEFAULT_ENCODERS
+
+Row = tuple[str, str]
+PROFILES: tuple[Profile, ...] = "balanced", "fast"
+TIMED = {"plain": 30, "balanced": 128, "fast": 512}  # comments a round
+ROUNDS = 3
+
+
+def moderated(stages: Stages, examples: Sequence[Example]) -> list[Verdict]:
+    return [
+        verdict
+        for batch in batches(Comment("", each.text) for each in examples)
+        for verdict in stages.moderate(batch)
+    ]
+
+
+def toxic_f1(examples: Sequence[Example], verdicts: Sequence[Verdict]) -> float:
+    return 100 * macro_f1(
+        toxic_or_not([each.label for each in examples]), toxic_or_not([each.label for each in verdicts])
+    )
+
+
+def three_class_f1(examples: Sequence[Example], verdicts: Sequence[Verdict]) -> float:
+    """A comment that could not be assessed counts as flagged."""
+    return 100 * macro_f1([each.label for each in examples], [each.label or "offensive" for each in verdicts])
+
+
+def _flagged(verdicts: Sequence[Verdict]) -> str:
+    return f"{sum(each.label != 'normal' for each in verdicts) / len(verdicts):.1%}"
+
+
+class Table:
+    """One profile's column. Each method is a section of rows."""
+
+    def __init__(self, data: Path, profile: Profile) -> None:
+        self.data = data
+        self.profile = profile
+
+    @cached_property
+    def stages(self) -> Stages:
+        return Stages(PipelineSettings(profile=self.profile, cache_size=0))
+
+    def cold(self) -> list[Row]:
+        examples = labelled.cold(self.data, "test")
+        verdicts = moderated(self.stages, examples)
+        pairs = list(zip(examples, verdicts, strict=True))
+        named = [example.domain == verdict.domain for example, verdict in pairs if example.label != "normal"]
+        scored = [
+            (example.label != "normal", 1 - verdict.scores["normal"])
+            for example, verdict in pairs
+            if verdict.scores
+        ]
+        return [
+            ("COLD test, toxic or not", f"{toxic_f1(examples, verdicts):.1f}"),
+            ("COLD test's toxic rows, domain accuracy", f"{sum(named) / len(named):.1%}"),
+            ("COLD test, expected calibration error", f"{calibration_error(*zip(*scored, strict=True)):.3f}"),
+        ]
+
+    def toxicn(self) -> list[Row]:
+        examples = labelled.toxicn(self.data, "test")
+        verdicts = moderated(self.stages, examples)
+        return [
+            ("ToxiCN test, toxic or not", f"{toxic_f1(examples, verdicts):.1f}"),
+            ("ToxiCN test, three classes", f"{three_class_f1(examples, verdicts):.1f}"),
+        ]
+
+    def hatexplain(self) -> list[Row]:
+        examples = labelled.hatexplain(self.data, "test")
+        return [
+            (
+                "HateXplain test, three classes",
+                f"{three_class_f1(examples, moderated(self.stages, examples)):.1f}",
+            )
+        ]
+
+    def hatecheck(self) -> list[Row]:
+        rows = []
+        for language in DEFAULT_ENCODERS:
+            examples = labelled.hatecheck(self.data, language)
+            given = [each.label == "hate" for each in moderated(self.stages, examples)]
+            score = 100 * macro_f1([each.label == "hate" for each in examples], given)
+            groups = moderated(self.stages, labelled.hatecheck(self.data, language, "ident_"))
+            rows += [
+                (f"HateCheck {language}, hate or not", f"{score:.1f}"),
+                (f"HateCheck {language}, neutral and positive group sentences flagged", _flagged(groups)),
+            ]
+        return rows
+
+    def everyday(self) -> list[Row]:
+        return [("everyday comments flagged", _flagged(moderated(self.stages, labelled.harmless(self.data))))]
+
+    def cloaks(self) -> list[Row]:
+        plain, cloaked = (labelled.toxicloak(self.data, part) for part in ("base", "key"))
+        verdicts = moderated(self.stages, cloaked)
+        # The raw text keeps the spans of words written openly, so only the restoring is taken away.
+        raw = [
+            replace(each, spans=tuple(span for span in each.spans if span.cloak == "none"))
+            for each in verdicts
+        ]
+        unveiled, veiled = toxic_f1(cloaked, verdicts), toxic_f1(cloaked, self.stages.classify(raw))
+        original = toxic_f1(plain, moderated(self.stages, plain))
+        return [
+            ("ToxiCloakCN before cloaking", f"{original:.1f}"),
+            ("points lost when it is cloaked", f"{original - unveiled:.1f}"),
+            ("points that unveiling gains over classifying the raw text", f"{unveiled - veiled:.1f}"),
+        ]
+
+    def speed(self) -> list[Row]:
+        """Rounds alternate with the plain pass, so that other load on the machine falls on both."""
+        encoder = load_encoder(DEFAULT_ENCODERS["zh"].name, device="cpu", exact=True)
+        comments = [
+            Comment("", text) for text in dict.fromkeys(e.text for e in labelled.toxicloak(self.data, "key"))
+        ]
+        self.stages.moderate(comments[-64:])
+        plain = unveil = classify = 0.0
+        for turn in range(ROUNDS):
+            batch = comments[turn::ROUNDS][: TIMED[self.profile]]
+            rows = encoder.tokenizer([each.text for each in batch])["input_ids"]
+            sample = rows[: TIMED["plain"]]
+            started = time.perf_counter()
+            encoder.encode(sample)
+            passed = time.perf_counter()
+            records = self.stages.unveil(batch)
+            unveiled = time.perf_counter()
+            self.stages.classify(records)
+            classify += time.perf_counter() - unveiled
+            unveil += unveiled - passed
+            plain += (passed - started) * sum(map(len, rows)) / sum(map(len, sample))
+        return [
+            ("whole pipeline's speed over one plain fp32 BERT pass", f"{plain / (unveil + classify):.1f}×"),
+            ("the classifier's cost, in such passes", f"{classify / plain:.3f}"),
+        ]
+
+
+SECTIONS: dict[str, Callable[[Table], list[Row]]] = {
+    section.__name__: section
+    for section in (
+        Table.cold,
+        Table.toxicn,
+        Table.hatexplain,
+        Table.hatecheck,
+        Table.everyday,
+        Table.cloaks,
+        Table.speed,
+    )
+}
+
+
+def main(
+    data: Annotated[Path, typer.Option()],
+    only: Annotated[list[str] | None, typer.Option(help=f"Of {', '.join(SECTIONS)}; repeatable.")] = None,
+) -> None:
+    tables = [Table(data, profile) for profile in PROFILES]
+
+    def rows(section: str) -> list[list[str]]:
+        columns = [SECTIONS[section](table) for table in tables]
+        return [[cells[0][0], *(value for _, value in cells)] for cells in zip(*columns, strict=True)]
+
+    print_table(
+        ["macro-F1 unless said", *PROFILES], (row for section in only or SECTIONS for row in rows(section))
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

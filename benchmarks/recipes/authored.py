@@ -1,0 +1,110 @@
+"""The model-labelled rows under written/, and rows made from the bundled lexicon."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import regex
+
+from benchmarks.data import lines
+from lexicons.lexicon import NEUTRAL, Entry, Lexicon
+from pipeline.language import language_of
+from pipeline.tad.examples import Example
+
+WRITTEN = Path(__file__).with_name("written")
+GROUPS_DOMAIN = "*"
+_SLOT = regex.compile(r"\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Authored:
+    language: str
+    lexicon: Lexicon
+
+    def _rows(self) -> Iterator[tuple[str, str, str, str]]:
+        for path in sorted(WRITTEN.glob(f"{self.language}-*.tsv")):
+            for line in lines(path)[1:]:
+                first, domain, text = line.split("\t")
+                yield (
+                    "filler" if path.stem.endswith("fillers") else "frame" if _SLOT.search(text) else "plain",
+                    first,
+                    domain,
+                    text,
+                )
+
+    def _entries(self) -> list[Entry]:
+        return [entry for entry in self.lexicon.entries if language_of(entry.word) == self.language]
+
+    def _abuse(self) -> list[Entry]:
+        return [entry for entry in self._entries() if entry.severity >= 2 and not entry.ordinary]
+
+    def plain(self) -> list[Example]:
+        return [
+            Example(text, (label,), domain) for kind, label, domain, text in self._rows() if kind == "plain"
+        ]
+
+    def fillers(self, slot: str) -> list[tuple[str, str]]:
+        """(domain, text) pairs."""
+        return [
+            (domain, text) for kind, name, domain, text in self._rows() if (kind, name) == ("filler", slot)
+        ]
+
+    def frames(self) -> list[Example]:
+        return [
+            Example(text, (label,), domain) for kind, label, domain, text in self._rows() if kind == "frame"
+        ]
+
+    def filled_frames(self, times: int) -> list[Example]:
+        slots = {slot for frame in self.frames() for slot in _SLOT.findall(frame.text)}
+        fillers = {slot: self.fillers(slot) for slot in slots}
+        return [
+            _filled(frame, fillers, random.Random(f"{frame.text}{time}"))
+            for frame in self.frames()
+            for time in range(times)
+        ]
+
+    def lexicon_rows(self, times: int) -> list[Example]:
+        """Abusive words alone and in the offensive frames; group names and allowed phrases alone."""
+        frames = [
+            each.text for each in self.frames() if each.label == "offensive" and "{insult}" in each.text
+        ]
+        examples = []
+        for entry in self._abuse():
+            rng = random.Random(entry.word)
+            chosen = rng.sample(frames, times) if entry.category in ("insult", "slur") else []
+            texts = [frame.replace("{insult}", entry.word) for frame in ["{insult}", *chosen]]
+            if entry.category in ("insult", "slur", "threat") or entry.severity == 3:
+                examples += [
+                    Example(text, (_label(entry),), entry.domain, copy_of=entry.word) for text in texts
+                ]
+        names = [(entry.domain, entry.word) for entry in self._entries() if entry.category == NEUTRAL]
+        examples += [Example(name, ("normal",), domain) for domain, name in names + self.fillers("group")]
+        allowed = [phrase for phrase in self.lexicon.allowed if language_of(phrase) == self.language]
+        return examples + [Example(phrase, ("normal",), "general") for phrase in allowed]
+
+    def without_abuse(self, examples: Sequence[Example]) -> list[Example]:
+        """For sources that nobody checked for abuse: drops the harmless rows that hold an abusive word."""
+        words = [entry.word for entry in self._abuse() if entry.category in ("insult", "slur", "threat")]
+        abusive = regex.compile(r"(?<![a-z])\L<words>(?![a-z])", words=words)
+        return [each for each in examples if each.label != "normal" or not abusive.search(each.text.lower())]
+
+
+def _label(entry: Entry) -> str:
+    """Slurs on women and the disabled are mostly thrown at one person, whatever their group."""
+    return (
+        "hate" if entry.category == "slur" and entry.domain not in ("gender", "disability") else "offensive"
+    )
+
+
+def _filled(frame: Example, fillers: dict[str, list[tuple[str, str]]], rng: random.Random) -> Example:
+    text, domain = frame.text, frame.domain
+    for slot in dict.fromkeys(_SLOT.findall(text)):
+        # Domains are drawn evenly, since the public sets hold little beyond race, gender and region.
+        chosen = rng.choice(sorted({each for each, _ in fillers[slot]}))
+        text = text.replace(
+            f"{{{slot}}}", rng.choice([word for each, word in fillers[slot] if each == chosen])
+        )
+        if domain == GROUPS_DOMAIN and chosen != "general":
+            domain = chosen
+    return Example(text, frame.votes, None if domain == GROUPS_DOMAIN else domain, copy_of=frame.text)

@@ -1,0 +1,193 @@
+"""`decloak train` and `decloak adapt`."""
+
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from pydantic import ValidationError
+
+from decloak.cli.labelled import READING, DomainField, LabelField, LabelledFiles, LabelMeanings
+from decloak.cli.options import takes
+from decloak.cli.status import complain
+from decloak.settings import Settings, SettingsError
+from pipeline.errors import DecloakError
+from pipeline.language import language_of
+from pipeline.stages import Stages
+from pipeline.tad.examples import Example, tally
+from pipeline.tad.options import ADAPTING, DEFAULT_ENCODERS, Architecture, Language, Plan, Schedule
+from pipeline.tad.sources import invalid, read_recipe
+
+if TYPE_CHECKING:
+    from pipeline.tad.model import Model
+    from pipeline.tad.training import Workshop
+
+SHARED = "profile", "lexicon", "device", "threads", *READING
+
+
+class Part(StrEnum):
+    marks = "marks"
+    lstm = "lstm"
+    descriptors = "descriptors"
+    self_attention = "self-attention"
+    ensemble = "ensemble"
+    weighting = "weighting"
+
+
+Output = Annotated[Path, typer.Option(metavar="DIR", help="New folder for the checkpoint.")]
+Epochs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Passes over the data. Default: 3.")]
+Seed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, metavar="N", help="Default: 0.")]
+Rehearsal = Annotated[
+    int | None,
+    typer.Option(
+        min=0, metavar="N", help="Comments kept in the checkpoint, for adapt to rehearse. Default: 1500."
+    ),
+]
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _main_language(examples: Sequence[Example]) -> str:
+    languages = Counter(language_of(example.text) for example in examples)
+    if not (found := [language for language, _ in languages.most_common() if language in DEFAULT_ENCODERS]):
+        raise DecloakError("None of the comments is in Chinese or English.")
+    return found[0]
+
+
+def _workshop(settings: Settings, output: Path) -> "Workshop":
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise SettingsError(f"--output {output} already holds something; name a new folder")
+    from pipeline.encoders.devices import pick_device
+    from pipeline.tad.training import Workshop
+
+    stages = Stages(settings.model_copy(update={"profile": "fast"}))
+    work = output.resolve().with_name(f"{output.resolve().name}.partial")
+    return Workshop(stages.unveil, pick_device(settings.device, settings.threads), work)
+
+
+def _deliver(model: "Model", workshop: "Workshop", output: Path) -> None:
+    from pipeline.tad.checkpoint import save_model
+
+    save_model(model, workshop.work / "checkpoint")
+    (workshop.work / "checkpoint").replace(output.resolve())
+    shutil.rmtree(workshop.work)
+    complain(f"{model.history[-1]} Use it with --model {output}")
+
+
+def _plan(keys: dict[str, Any], place: object, **tables: dict[str, Any]) -> Plan:
+    """A recipe's `keys`, under the options in `tables`."""
+    try:
+        recipe = Plan.model_validate(keys).model_dump()
+        return Plan.model_validate(
+            recipe | {name: (recipe[name] or {}) | table for name, table in tables.items() if table}
+        )
+    except ValidationError as error:
+        raise SettingsError(invalid(place, error)) from None
+
+
+@takes(*SHARED)
+def train(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="Labelled comments as CSV or JSON Lines, or a .toml recipe.")],
+    output: Output,
+    label_field: LabelField = "label",
+    domain_field: DomainField = "domain",
+    label: LabelMeanings = None,
+    language: Annotated[Language | None, typer.Option(help="Default: that of most comments.")] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME_OR_DIR", help="Hugging Face encoder. Default: the shipped model's."),
+    ] = None,
+    layers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Use only its lowest layers.")
+    ] = None,
+    trained_layers: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Train the top so many.")
+    ] = None,
+    infusion: Annotated[
+        float | None, typer.Option(min=0, metavar="λ", help="Weight of the lexicon's loss. Default: 0.2.")
+    ] = None,
+    without: Annotated[list[Part] | None, typer.Option(help="A part to switch off; repeatable.")] = None,
+    weighted_loss: Annotated[bool | None, typer.Option(help="Make every class count alike.")] = None,
+    upsampling: Annotated[bool | None, typer.Option(help="Repeat the rows of the smaller classes.")] = None,
+    epochs: Epochs = None,
+    rehearsal: Rehearsal = None,
+    seed: Seed = None,
+) -> None:
+    """Train a Tad model on your own labels. The same command resumes an interrupted run."""
+    files = LabelledFiles(settings, label_field, domain_field, label)
+    sources, keys = read_recipe(file) if file.suffix.lower() == ".toml" else ([files.source(file)], {})
+    examples = files.read(sources)
+    keys |= _given(language=language, rehearsal=rehearsal) | (
+        {"encoder": {"name": encoder}} if encoder else {}
+    )
+    keys.setdefault("language", _main_language(examples))
+    keys.setdefault("encoder", DEFAULT_ENCODERS.get(str(keys["language"])))
+    off = {part.name: False for part in without or ()}
+    schedule = _given(
+        infusion=infusion, weighted_loss=weighted_loss, upsampling=upsampling, epochs=epochs, seed=seed
+    )
+    plan = _plan(
+        keys,
+        file,
+        encoder=_given(layers=layers, trained_layers=trained_layers),
+        architecture={part: on for part, on in off.items() if part in Architecture.model_fields},
+        schedule=schedule | {part: on for part, on in off.items() if part in Schedule.model_fields},
+    )
+    if settings.profile == "fast":
+        plan = plan.model_copy(update={"encoder": None})
+    workshop = _workshop(settings, output)
+    from pipeline.tad import training
+
+    _deliver(training.train(examples, plan, workshop), workshop, output)
+    files.finish()
+
+
+@takes(*SHARED, "model")
+def adapt(
+    settings: Settings,
+    file: Annotated[list[Path], typer.Argument(help="Comments from the new domain, with or without labels.")],
+    output: Output,
+    label_field: LabelField = "label",
+    domain_field: DomainField = "domain",
+    label: LabelMeanings = None,
+    domain: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The domain of rows that name none.")
+    ] = None,
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="Labelled comments of the old domains. Default: the checkpoint's own."
+        ),
+    ] = None,
+    weighting: Annotated[
+        bool, typer.Option(help="Weigh the old comments by their likeness to the new.")
+    ] = True,
+    epochs: Epochs = None,
+    rehearsal: Rehearsal = None,
+    seed: Seed = None,
+) -> None:
+    """Adapt the shipped model, or --model, to your comments. The same command resumes an interrupted run."""
+    files = LabelledFiles(settings, label_field, domain_field, label)
+    examples = files.read([files.source(path, domain) for path in file], need_labels=False)
+    old = files.read([files.source(path) for path in source]) if source else None
+    language = _main_language(examples)
+    workshop = _workshop(settings, output)
+    from pipeline.classify import checkpoints_for
+    from pipeline.tad import adaptation
+
+    checkpoint = checkpoints_for(settings)[language]
+    if settings.model and checkpoint.folder not in settings.model:
+        raise SettingsError(f"The comments are mostly in {language}, and no --model is for that language.")
+    complain(f"Adapting the {language} model on {tally(examples)}.")
+    model = checkpoint.load(workshop.device, compact_only=settings.profile == "fast")
+    model.plan = model.plan.model_copy(update=_given(rehearsal=rehearsal))
+    schedule = ADAPTING.model_copy(update=_given(epochs=epochs, seed=seed, weighting=weighting))
+    adaptation.adapt(model, examples, workshop, schedule, old)
+    _deliver(model, workshop, output)
+    files.finish()

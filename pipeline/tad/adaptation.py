@@ -1,0 +1,49 @@
+"""Adapting a trained model to a new domain."""
+
+from collections.abc import Sequence
+
+from pipeline.errors import DecloakError
+from pipeline.tad.examples import Example, tally
+from pipeline.tad.lessons import passages_of, split
+from pipeline.tad.model import Model
+from pipeline.tad.options import ADAPTING, Schedule
+from pipeline.tad.training import Workshop, domains_of, rehearsal_of
+
+HELD_OUT = 0.2
+ENOUGH_TO_CALIBRATE = 200  # labelled comments; with fewer, they are all needed for learning
+NGRAM_PENALTY = 0.25
+
+
+def adapt(
+    model: Model,
+    examples: Sequence[Example],
+    workshop: Workshop,
+    schedule: Schedule = ADAPTING,
+    source: Sequence[Example] | None = None,
+) -> None:
+    """Go on training, on the labelled examples and on `source` rows weighed by their likeness to all of them.
+
+    The source defaults to the model's rehearsal rows, which also keep it from forgetting.
+    """
+    source = model.rehearsal if source is None else [example for example in source if example.votes]
+    labelled = [example for example in examples if example.votes]
+    if not labelled and not (source and schedule.weighting):
+        raise DecloakError(
+            "Unlabelled comments only weigh labelled ones. Add labels, or give --source with weighting on."
+        )
+    learned, held_out = split(labelled, HELD_OUT * (len(labelled) >= ENOUGH_TO_CALIBRATE), schedule.seed)
+
+    domains = domains_of([*source, *labelled], model.domains)
+    for _ in domains[len(model.domains) :]:
+        for network in model.networks.values():
+            network.add_domain()
+    model.domains = domains
+
+    lessons = workshop.lessons([*source, *learned], domains)
+    target = passages_of([*learned, *(example for example in examples if not example.votes)], workshop.unveil)
+    workshop.fit(model, lessons, schedule, target)
+    if learned:
+        model.ngrams.fit(lessons, NGRAM_PENALTY)
+    model.calibrate(workshop.lessons(held_out, domains))
+    model.rehearsal = rehearsal_of([*model.rehearsal, *learned], model.plan.rehearsal, schedule.seed)
+    model.history.append(f"Adapted from `{model.version}` on {tally(examples)}.")

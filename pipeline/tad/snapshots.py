@@ -1,0 +1,55 @@
+"""The state of a fit, saved as it goes so that an interrupted one resumes."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+
+SECONDS_BETWEEN = 20.0
+
+
+class Snapshot:
+    """Holds the optimisers' parameters and moments. With no path it holds nothing."""
+
+    def __init__(self, path: Path | None, optimisers: Sequence[torch.optim.Optimizer]) -> None:
+        self._path = path
+        self._places = [
+            (optimiser, parameter)
+            for optimiser in optimisers
+            for group in optimiser.param_groups
+            for parameter in group["params"]
+        ]
+        self._saved_at = time.monotonic()
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self._saved_at > SECONDS_BETWEEN
+
+    def save(self, steps_done: int) -> None:
+        if self._path is None:
+            return
+        tensors = {"steps_done": torch.tensor(steps_done)}
+        for number, (optimiser, parameter) in enumerate(self._places):
+            state = {"value": parameter.detach(), **optimiser.state.get(parameter, {})}
+            tensors |= {f"{number}.{name}": tensor.cpu() for name, tensor in state.items()}
+        save_file(tensors, self._path.with_suffix(".new"))
+        self._path.with_suffix(".new").replace(self._path)
+        self._saved_at = time.monotonic()
+
+    def restore(self) -> int:
+        """How many steps were done."""
+        if self._path is None or not self._path.exists():
+            return 0
+        tensors = load_file(self._path)
+        steps_done = int(tensors.pop("steps_done"))
+        states: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, tensor in tensors.items():
+            place, name = key.split(".")
+            states[int(place)][name] = tensor.to(self._places[int(place)][1].device, copy=True)
+        for number, (optimiser, parameter) in enumerate(self._places):
+            parameter.data.copy_(states[number].pop("value"))
+            optimiser.state[parameter] = states[number]
+        return steps_done

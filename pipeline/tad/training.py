@@ -1,0 +1,97 @@
+"""Training a model from nothing."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+import torch
+
+from pipeline.errors import DecloakError
+from pipeline.tad.compact import CompactEmbedding, vocabulary_of
+from pipeline.tad.encoded import FrozenEmbedding, encoder_embedding
+from pipeline.tad.examples import GENERAL, Example, tally
+from pipeline.tad.fitting import Fit
+from pipeline.tad.lessons import Lessons, Unveil, passages_of, split
+from pipeline.tad.model import Model
+from pipeline.tad.network import Tad
+from pipeline.tad.ngrams import Ngrams
+from pipeline.tad.options import Plan, Schedule
+from pipeline.tad.passages import Passage
+from pipeline.tad.pretrained import WordVectors
+
+MAX_DOMAINS = 32
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What training needs beside its data. A run resumes from what an interrupted one left in `work`."""
+
+    unveil: Unveil
+    device: torch.device
+    work: Path
+
+    def lessons(self, examples: Sequence[Example], domains: Sequence[str]) -> Lessons:
+        return Lessons.of(examples, passages_of(examples, self.unveil), domains)
+
+    def fit(self, model: Model, lessons: Lessons, schedule: Schedule, target: Sequence[Passage]) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
+        Fit(model.compact, lessons, schedule, target).run("Fitting the compact network", self.work)
+        if model.encoded:
+            sample = lessons.sample(model.plan.encoder_characters)
+            embedding = cast(FrozenEmbedding, model.encoded.embedding)
+            with embedding.remembering([*sample.passages, *target], self.work):
+                Fit(model.encoded, sample, schedule, target).run("Fitting the encoder's network", self.work)
+
+
+def domains_of(examples: Sequence[Example], known: Sequence[str] = ()) -> list[str]:
+    named = sorted({example.domain for example in examples if example.domain})
+    domains = list(dict.fromkeys([*known, *named])) or [GENERAL]
+    if len(domains) > MAX_DOMAINS:
+        raise DecloakError(
+            f"A model has at most {MAX_DOMAINS} domains, not {len(domains)}; check --domain-field."
+        )
+    return domains
+
+
+def rehearsal_of(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
+    drawn = random.Random(seed).sample(examples, min(count, len(examples)))
+    return [Example(example.text, example.votes, example.domain) for example in drawn]
+
+
+def _untrained(plan: Plan, domains: list[str], passages: Sequence[Passage], device: torch.device) -> Model:
+    vectors = WordVectors(plan.encoder.name) if plan.encoder else None
+    vocabulary = vocabulary_of(passages, vectors.words(plan.language) if vectors else ())
+    torch.manual_seed(plan.schedule.seed)
+    architecture = plan.architecture
+    embedding = CompactEmbedding(vocabulary, architecture.width)
+    compact, encoded = Tad(embedding, len(domains), architecture), None
+    if plan.encoder and vectors:
+        vectors.start(embedding)
+        torch.manual_seed(plan.schedule.seed)
+        encoded = Tad(encoder_embedding(plan.encoder, architecture.width), len(domains), architecture).to(
+            device
+        )
+    return Model(plan, domains, Ngrams(), compact.to(device), encoded)
+
+
+def train(examples: Sequence[Example], plan: Plan, workshop: Workshop) -> Model:
+    """Unlabelled examples are the target domain, towards which the weighting network leans the rest."""
+    labelled = [example for example in examples if example.votes]
+    learned, held_out = split(labelled, plan.held_out, plan.schedule.seed)
+    if len({example.label == "normal" for example in learned}) < 2:
+        raise DecloakError(f"Training needs both normal and abusive comments, and has {tally(learned)}.")
+    domains = domains_of(labelled)
+    lessons = workshop.lessons(learned, domains)
+    target = passages_of([example for example in examples if not example.votes], workshop.unveil)
+
+    model = _untrained(plan, domains, lessons.passages, workshop.device)
+    workshop.fit(model, lessons, plan.schedule, target)
+    model.ngrams.fit(lessons)
+    model.calibrate(workshop.lessons(held_out, domains))
+    model.rehearsal = rehearsal_of(learned, plan.rehearsal, plan.schedule.seed)
+    model.history = [
+        f"Trained on {tally(examples)}, of which {len(held_out):,} were held out to calibrate it."
+    ]
+    return model
