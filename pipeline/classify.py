@@ -93,6 +93,12 @@ class ClassifyStage:
         }
         return Verdict(**carried, label=label, scores=scores, domain=domain, action=action, rule=rule)
 
+    def check(self) -> None:
+        """Raise if any network is broken, including those that a sure comment never reaches."""
+        for model in self.models.values():
+            for network in model.networks.values():
+                network.predict([network.embedding.row(Passage("hello, 你好"))])
+
     def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
         """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""
         passage = passage_of(text, spans)

@@ -140,3 +140,12 @@ def test_two_models_for_one_language_are_refused(tmp_path):
     shutil.copytree(SHIPPED["en"], tmp_path / "copy")
     with pytest.raises(DecloakError, match="both for en"):
         ClassifyStage(PipelineSettings(profile="fast", model=[SHIPPED["en"], tmp_path / "copy"]))
+
+
+def test_the_check_reaches_a_network_that_sure_comments_do_not(fast):
+    stage = ClassifyStage(PipelineSettings())
+    stage.check()
+    stage.models["zh"].encoded.embedding.projection = None
+    assert stage(unveiled(fast, ["今天天气真好"]))[0].label == "normal"
+    with pytest.raises(TypeError):
+        stage.check()
