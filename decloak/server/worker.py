@@ -15,7 +15,8 @@ from pipeline.records import Comment, Verdict
 
 Result = TypeVar("Result")
 
-LINGER_SECONDS = 0.002
+LINGER_SECONDS = 0.001
+LONGEST_LINGER_SECONDS = 0.05
 
 
 class Job(NamedTuple):
@@ -32,6 +33,8 @@ class Worker:
         self._jobs: deque[Job] = deque()
         self._draining: asyncio.Task[None] | None = None
         self._seconds_a_weight = 0.0
+        self._expected_jobs = 0
+        self._expected_by = 0.0
         self.waiting = 0
 
     async def moderate(self, comments: Sequence[Comment]) -> list[Verdict]:
@@ -73,7 +76,7 @@ class Worker:
 
     async def _drain(self) -> None:
         while self._jobs:
-            await asyncio.sleep(LINGER_SECONDS)
+            await self._linger()
             batch, total = [], 0
             while self._jobs and total < BATCH_WEIGHT:
                 batch.append(self._jobs.popleft())
@@ -81,7 +84,20 @@ class Worker:
             if batch:
                 started = time.monotonic()
                 await self._answer(batch)
-                self._seconds_a_weight = (time.monotonic() - started) / max(total, 1)
+                seconds = time.monotonic() - started
+                self._seconds_a_weight = seconds / max(total, 1)
+                self._expected_jobs = len(batch) + len(self._jobs)
+                self._expected_by = time.monotonic() + min(seconds / 3, LONGEST_LINGER_SECONDS)
+
+    async def _linger(self) -> None:
+        """Clients just answered tend to ask again at once, and one full batch is cheaper than two halves."""
+        await asyncio.sleep(0)
+        while (
+            len(self._jobs) < self._expected_jobs
+            and self.waiting < BATCH_WEIGHT
+            and time.monotonic() < self._expected_by
+        ):
+            await asyncio.sleep(LINGER_SECONDS)
 
     async def _answer(self, batch: Sequence[Job]) -> None:
         comments = [comment for job in batch for comment in job.comments]
