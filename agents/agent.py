@@ -23,7 +23,7 @@ FIRST_BATCH = 8
 REBALANCE_SECONDS = 120
 
 # They narrate every step, and print an event's value when it fails. The worker reports their crashes.
-for _name in ("faust", "mode", "agents.consumer"):
+for _name in ("faust", "mode", "agents.agent", "agents.consumer"):
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
@@ -86,7 +86,7 @@ class StageAgent:
         topic = self.app.topic(step.route[0], schema=_BatchSchema())
         self.app.agent(topic, name=step.name)(self._agent)
 
-    async def _agent(self, stream: faust.StreamT[Batch]) -> None:
+    async def _agent(self, stream: Any) -> None:
         async for event in stream.noack().events():
             batch: Batch = event.message.value
             if batch.taken or not batch.assignment.active:

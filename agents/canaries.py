@@ -4,9 +4,11 @@ import secrets
 
 from pipeline.records import Candidate, Comment, Matched, Unveiled
 
-# Readings from sure to doubtful, so that cheap evidence leaves some of them to the language model.
-_TEXTS = {"zh": "你说的这个辣鸡到底是沙比还是飞舞，那只朱真是见", "en": "what a 1d10t you are today"}
-_READINGS = [("辣鸡", "垃圾"), ("沙比", "傻逼"), ("飞舞", "废物"), ("朱", "猪"), ("见", "贱")]
+_TEXTS = {"zh": "你就是个辣鸡", "en": "you 1d10t"}
+_CANDIDATES = {
+    "zh": Candidate(4, 6, "垃圾", ("homophone", "homophone"), "insult", 2),
+    "en": Candidate(4, 9, "idiot", ("leetspeak",), "insult", 2),
+}
 
 
 def canary_comments() -> list[Comment]:
@@ -15,12 +17,8 @@ def canary_comments() -> list[Comment]:
 
 
 def canary_matches() -> list[Matched]:
-    def candidates(text: str) -> tuple[Candidate, ...]:
-        found = [(text.find(surface), len(surface), word) for surface, word in _READINGS if surface in text]
-        return tuple(Candidate(at, at + size, word, ("homophone",), "insult", 2) for at, size, word in found)
-
     return [
-        Matched(comment=comment, candidates=candidates(comment.text), unassessed=None, lexicon="canary")
+        Matched(comment=comment, candidates=(_CANDIDATES[comment.id],), unassessed=None, lexicon="canary")
         for comment in canary_comments()
     ]
 

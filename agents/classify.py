@@ -27,3 +27,6 @@ class ClassifyStep(Step[Unveiled]):
 
     def canaries(self) -> Sequence[Unveiled]:
         return canaries_unveiled()
+
+    def check_models(self) -> None:
+        self.stages.classify.check()

@@ -17,6 +17,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError
 from faust.transport.drivers import aiokafka as driver
 from faust.types.tuples import TP, ConsumerMessage
+from mode import Service
 from mode.threads import WorkerThread
 
 log = structlog.get_logger()
@@ -87,6 +88,15 @@ class BatchConsumer(driver.Consumer):
             await self._hand_over(batch)
             if batch.taken and batch is not self._acknowledged:
                 return  # the agent failed, and a later position would pass its batch
+
+    @Service.task
+    async def _raise_group_errors(self) -> None:
+        """Nothing fetches until the first assignment, so a refused join would otherwise go unnoticed."""
+        while not self.should_stop:
+            await self.sleep(1)
+            coordinator = self._thread._consumer and self._kafka._coordinator
+            if error := coordinator and coordinator._pending_exception:
+                raise error
 
     async def _hand_over(self, batch: Batch) -> None:
         """Offer the batch until the agent takes it or its partitions are gone. Faust may drop an offer."""

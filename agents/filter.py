@@ -27,3 +27,6 @@ class FilterStep(Step[Matched]):
 
     def canaries(self) -> Sequence[Matched]:
         return canary_matches()
+
+    def check_models(self) -> None:
+        self.stages.filter.check()

@@ -80,12 +80,16 @@ class Step(ABC, Generic[Item]):
 
     @abstractmethod
     def canaries(self) -> Sequence[Item]:
-        """Known-good items that reach every model and are in no cache."""
+        """Known-good items that are in no cache."""
+
+    def check_models(self) -> None:
+        """Run the models that an easy comment would not reach."""
 
     def check(self) -> None:
         """Load the stage if need be, and raise DecloakError unless it works."""
         try:
             self._encoded(self.canaries())
+            self.check_models()
         except (DecloakError, LexiconError):
             raise
         except Exception as error:

@@ -1,7 +1,6 @@
 """A local single-node Apache Kafka, for the demo, `decloak broker` and tests."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,8 +37,6 @@ def _choose(port: int | None, data: Path | None) -> Broker:
         return ContainerBroker(port, data)
     if runtime == "docker":
         raise NoRuntime(f"No Docker engine answers: start one, or unset {RUNTIME_VARIABLE} to use Java.")
-    if not shutil.which("java"):
-        raise NoRuntime("A local Kafka needs a Docker engine, or Java 17 and Maven: install either.")
     return JavaBroker(port, data)
 
 

@@ -44,11 +44,12 @@ def free_port(wanted: int | None = None) -> int:
         ) from None
 
 
-def _require_java_17() -> None:
-    said = subprocess.run(["java", "-version"], capture_output=True, text=True).stderr
+def require_java_17() -> None:
+    java = shutil.which("java")
+    said = subprocess.run([java, "-version"], capture_output=True, text=True).stderr if java else ""
     version = re.search(r'version "(\d+)', said)
     if version is None or int(version[1]) < 17:
-        raise NoRuntime("A local Kafka needs a Docker engine, or Java 17 or later: install either.")
+        raise NoRuntime("A local Kafka needs a Docker engine, or Java 17 and Maven: install either.")
 
 
 class JavaBroker:
@@ -62,7 +63,7 @@ class JavaBroker:
         properties: Mapping[str, str] | None = None,
         users: Sequence[str] = (),
     ) -> None:
-        _require_java_17()
+        require_java_17()
         self._java = [
             "java",
             "-Xmx768m",

@@ -29,6 +29,10 @@ class ReplayStep(MatchStep):
     def process(self, items: Sequence[Comment]) -> Sequence[Record]:
         return self.stages.moderate(items)
 
+    def check_models(self) -> None:
+        self.stages.filter.check()
+        self.stages.classify.check()
+
 
 @dataclass(frozen=True, slots=True)
 class Replay:

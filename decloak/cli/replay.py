@@ -139,14 +139,14 @@ async def _carry_out(
         with _sink(task, settings, progress) as write, showing_progress(progress) as show:
             if checkpoint:
                 save_progress(checkpoint, progress)
-            saved_at = time.monotonic()
+            save_at = 0.0
             async for verdicts, refused in batches:
                 write(verdicts)
                 for each in () if task.to_topic else refused:
                     complain(f"{place(each.source)}: {each.detail}")
-                if checkpoint and time.monotonic() - saved_at > SAVE_SECONDS:
+                if checkpoint and time.monotonic() >= save_at:
                     save_progress(checkpoint, progress)
-                    saved_at = time.monotonic()
+                    save_at = time.monotonic() + SAVE_SECONDS
                 show()
 
 

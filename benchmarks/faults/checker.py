@@ -1,0 +1,84 @@
+"""What the docs promise, checked from the topics alone. It shares no code with the agents."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+LARGEST_TEXT = 500_000  # a verdict holds the text twice, and a topic takes about a megabyte
+
+
+@dataclass
+class Findings:
+    counts: Counter[str] = field(default_factory=Counter)
+    broken: Counter[str] = field(default_factory=Counter)
+
+    def require(self, held: bool, promise: str) -> None:
+        if not held:
+            self.broken[promise] += 1
+
+
+@dataclass(frozen=True)
+class Expected:
+    id: str
+    text: str | None  # None if it belongs among the dead letters
+    key: bytes | None
+    headers: Any
+
+
+def _expected(message: Any, place: str) -> Expected:
+    try:
+        fields = json.loads(message.value())
+    except ValueError:
+        fields = None
+    if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
+        return Expected(place, None, message.key(), message.headers())
+    text = fields["text"] if len(fields["text"].encode()) < LARGEST_TEXT else None
+    return Expected(str(fields.get("id", place)), text, message.key(), message.headers())
+
+
+def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any]) -> Findings:
+    """Each argument is a topic's committed records in offset order, as librdkafka gives them."""
+    found, expected = Findings(), {}
+    for message in inputs:
+        place = f"{message.topic()}:{message.partition()}:{message.offset()}"
+        if message.value() is None:
+            found.counts["tombstones"] += 1
+        else:
+            expected[place] = _expected(message, place)
+    found.counts["inputs"] = len(expected)
+
+    answered, judgements, last_offset = set(), {}, {}
+    for message in labeled:
+        verdict = json.loads(message.value())
+        source = verdict["source"]
+        place = f"{source['topic']}:{source['partition']}:{source['offset']}"
+        if (sent := expected.get(place)) is None:
+            found.broken["nothing aborted or invented"] += 1
+            continue
+        found.require((verdict["id"], verdict["text"]) == (sent.id, sent.text), "the same id and text")
+        found.require((message.key(), message.headers()) == (sent.key, sent.headers), "key and headers kept")
+        judgement = verdict["spans"], verdict["unveiled"], verdict["label"]
+        first = judgements.setdefault((place, json.dumps(verdict["versions"], sort_keys=True)), judgement)
+        found.require(first == judgement, "duplicates agree")
+        found.counts["duplicates" if place in answered else "verdicts"] += 1
+        if place not in answered and sent.key is not None:
+            found.require(source["offset"] > last_offset.get(sent.key, -1), "one key in order")
+            last_offset[sent.key] = source["offset"]
+        answered.add(place)
+
+    for message in dead:
+        notes = dict(message.headers())
+        place = notes["decloak.source"].decode()
+        if (sent := expected.get(place)) is None:
+            found.broken["nothing aborted or invented"] += 1
+            continue
+        found.require(sent.text is None, "no good comment among the dead")
+        found.require(notes["decloak.id"].decode() == sent.id, "the same id and text")
+        found.counts["duplicates" if place in answered else "dead letters"] += 1
+        answered.add(place)
+
+    if lost := len(expected.keys() - answered):
+        found.broken["nothing lost"] = lost
+    return found

@@ -1,0 +1,171 @@
+"""Kafka and decloak's workers as an outsider sees them: librdkafka, processes and HTTP. No project code."""
+
+import json
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, OffsetSpec
+from confluent_kafka.cimpl import KafkaError, NewTopic
+
+Found = TypeVar("Found")
+
+DECLOAK = [sys.executable, "-m", "decloak"]
+STAGES = {"match": "", "filter": ".candidates", "classify": ".unveiled"}
+OUTPUTS = {"match": ".candidates", "filter": ".unveiled", "classify": ".labeled"}
+
+
+def wait_for(condition: Callable[[], Found | None], seconds: float = 240, pause: float = 0.05) -> Found:
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} s for {condition.__qualname__}")
+        time.sleep(pause)
+    return found
+
+
+def _patiently(ask: Callable[..., Found]) -> Callable[..., Found]:
+    """Leaders and coordinators are missing for a moment after a broker starts or a topic is made."""
+
+    def asking(*arguments: Any) -> Found:
+        for _ in range(600):
+            with suppress(KafkaException):
+                return ask(*arguments)
+            time.sleep(0.1)
+        return ask(*arguments)
+
+    return asking
+
+
+def http_get(port: int, path: str) -> tuple[int, str]:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with direct.open(f"http://127.0.0.1:{port}{path}", timeout=60) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
+
+
+class Kafka:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.options: dict[str, Any] = {"bootstrap.servers": address, "log_level": 0}
+        self.options["reconnect.backoff.max.ms"] = 500
+        self.admin = AdminClient(self.options)
+
+    def create(self, topic: str, partitions: int = 3, config: dict[str, str] | None = None) -> None:
+        self.admin.create_topics([NewTopic(topic, partitions, 1, config=config or {})])[topic].result()
+        wait_for(lambda: self.partitions(topic))
+
+    def configure(self, topic: str, name: str, value: object) -> None:
+        entry = ConfigEntry(name, str(value), incremental_operation=AlterConfigOpType.SET)
+        resource = ConfigResource("topic", topic, incremental_configs=[entry])
+        self.admin.incremental_alter_configs([resource])[resource].result()
+        wait_for(lambda: self.config(topic, name) == str(value))
+
+    def config(self, topic: str, name: str) -> str:
+        resource = ConfigResource("topic", topic)
+        return self.admin.describe_configs([resource])[resource].result()[name].value
+
+    def partitions(self, topic: str) -> list[int]:
+        found = self.admin.list_topics(timeout=120).topics.get(topic)
+        return sorted(found.partitions) if found else []
+
+    @_patiently
+    def size(self, topic: str) -> int:
+        """The sum of a topic's end offsets; 0 while it does not exist."""
+        wanted = {TopicPartition(topic, each): OffsetSpec.latest() for each in self.partitions(topic)}
+        return sum(end.result().offset for end in self.admin.list_offsets(wanted).values()) if wanted else 0
+
+    @_patiently
+    def committed(self, group: str) -> dict[int, int]:
+        answer = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])[group].result()
+        return {each.partition: each.offset for each in answer.topic_partitions if each.offset > 0}
+
+    @_patiently
+    def group(self, name: str) -> Any:
+        return self.admin.describe_consumer_groups([name])[name].result()
+
+    def backlog(self, prefix: str, stage: str) -> int:
+        ends = self.size(prefix + STAGES[stage])
+        return ends - sum(self.committed(f"decloak.{prefix}.{stage}").values())
+
+    def drained(self, prefix: str) -> bool:
+        return not any(self.backlog(prefix, stage) for stage in STAGES)
+
+    def producer(self, **options: Any) -> Producer:
+        return Producer(self.options | {"enable.idempotence": True, "message.max.bytes": 9_000_000} | options)
+
+    def send(self, topic: str, values: Iterable[Any], **options: Any) -> None:
+        """A dict goes as JSON, and a tuple is a value and `produce`'s other arguments."""
+        producer, failures = self.producer(**options), []
+        for each in values:
+            value, extra = each if isinstance(each, tuple) else (each, {})
+            value = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+            if len(producer) > 50_000:
+                producer.flush()
+            producer.produce(
+                topic, value, on_delivery=lambda error, _: error and failures.append(error), **extra
+            )
+        producer.flush()
+        if failures:
+            raise KafkaException(failures[0])
+
+    def consumer(self, topic: str, **options: Any) -> Consumer:
+        """From the start, without aborted records, and outside any group."""
+        own = {"group.id": "outsider", "enable.auto.commit": False, "isolation.level": "read_committed"}
+        consumer = Consumer(self.options | own | {"fetch.wait.max.ms": 50} | options)
+        consumer.assign([TopicPartition(topic, each, -2) for each in self.partitions(topic)])
+        return consumer
+
+    def read(self, topic: str) -> Iterator[Any]:
+        unfinished = set(self.partitions(topic))
+        consumer = self.consumer(topic, **{"enable.partition.eof": True})
+        try:
+            while unfinished:
+                message = consumer.poll(120)
+                if message is None:
+                    raise TimeoutError(f"{topic} does not answer")
+                if (error := message.error()) is None:
+                    yield message
+                elif error.code() == KafkaError._PARTITION_EOF:
+                    unfinished.discard(message.partition())  # type: ignore[arg-type]
+        finally:
+            consumer.close()
+
+    def values(self, topic: str) -> list[Any]:
+        return [json.loads(message.value()) for message in self.read(topic)]
+
+
+class WorkerProcess:
+    """`decloak run` with its log in a file."""
+
+    def __init__(self, log: Path, *arguments: str, env: dict[str, str] | None = None) -> None:
+        self.log = log
+        with log.open("wb") as output:
+            self.process = subprocess.Popen(
+                [*DECLOAK, "run", *arguments], stdout=output, stderr=output, env=env
+            )
+
+    def event(self, name: str) -> dict[str, Any]:
+        def logged() -> dict[str, Any] | None:
+            ended, said = self.process.poll() is not None, self.log.read_text()
+            for line in said.splitlines(keepends=True):
+                if f'"event": "{name}"' in line and line.endswith("\n"):
+                    return json.loads(line)
+            if ended:
+                raise RuntimeError(f"the worker exited before {name!r}:\n{said}")
+            return None
+
+        return wait_for(logged)
+
+    def end(self, signal: int) -> int:
+        self.process.send_signal(signal)
+        return self.process.wait(120)

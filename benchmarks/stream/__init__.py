@@ -1,0 +1,1 @@
+"""Speed, latency and memory through a real broker."""

@@ -1,0 +1,102 @@
+"""Real workers in threads of the test's process, with a hook in front of each real stage."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from functools import cache
+
+from agents.worker import STEPS, Worker
+from benchmarks.outside import wait_for
+from pipeline.settings import PipelineSettings
+from pipeline.stages import Stages
+
+_LOCKS = {name: threading.Lock() for name in STEPS}
+
+
+@cache
+def fast_stages():
+    return Stages(PipelineSettings(profile="fast", threads=1))
+
+
+def comments(count, start=0):
+    return [{"id": str(number), "text": f"第{number}条评论"} for number in range(start, start + count)]
+
+
+def text_of(item):
+    return getattr(item, "comment", item).text
+
+
+def is_canary(items):
+    return all(getattr(item, "comment", item).source is None for item in items)
+
+
+class Hooked:
+    """Calls `hooks[stage](items)`, which may raise or wait, before the stage itself."""
+
+    def __init__(self, **hooks):
+        self._hooks = hooks
+
+    def __getattr__(self, name):
+        def stage(items):
+            self._hooks.get(name, len)(items)
+            with _LOCKS[name]:
+                return getattr(fast_stages(), name)(items)
+
+        stage.check = lambda: getattr(fast_stages(), name).check()
+        return stage
+
+
+class Gate:
+    """A hook that lets `batches` through, then holds the next until it is opened."""
+
+    def __init__(self, batches=0):
+        self.reached, self.opened = threading.Event(), threading.Event()
+        self.let_through = 0
+        self._batches = batches
+
+    def __call__(self, items):
+        if is_canary(items):
+            return
+        self._batches -= 1
+        if self._batches >= 0:
+            self.let_through += len(items)
+        else:
+            self.reached.set()
+            assert self.opened.wait(240)
+
+
+class Running:
+    def __init__(self, settings, names, stages):
+        self.worker = Worker(settings, stages, names)
+        self.ended = Future()
+        self._loop = None
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def _run(self):
+        async def main():
+            self._loop = asyncio.get_running_loop()
+            await self.worker.run()
+
+        try:
+            self.ended.set_result(asyncio.run(main()))
+        except BaseException as error:
+            self.ended.set_exception(error)
+
+    def until(self, condition):
+        """Wait for a condition, but raise the worker's fault as soon as it has one."""
+        return wait_for(lambda: (self.ended.done() and self.ended.result()) or condition())
+
+    def ready(self):
+        self.until(self.worker.ready.is_set)
+        return self
+
+    def ask_to_stop(self):
+        if not self.ended.done():
+            wait_for(lambda: self._loop).call_soon_threadsafe(self.worker.stop)
+
+    def stop(self):
+        self.ask_to_stop()
+        self.ended.result(120)
+
+    def failure(self):
+        return self.ended.exception(240)

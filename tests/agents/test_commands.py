@@ -1,0 +1,112 @@
+"""`run`, `send`, `watch`, `broker` and `demo` as a user runs them."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+
+import psutil
+import pytest
+
+from benchmarks.outside import DECLOAK, Kafka, WorkerProcess
+from decloak.cli.demo import SAMPLES
+
+
+def lines(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def judgements(output):
+    return {
+        each["id"]: [each[k] for k in ("unveiled", "spans", "label", "action", "meta")]
+        for each in lines(output)
+    }
+
+
+def test_the_stream_gives_what_moderate_gives_logs_no_text_and_drains_on_sigterm(
+    decloak, kafka, prefix, tmp_path
+):
+    file = tmp_path / "comments.csv"
+    file.write_text(
+        "floor,留言\n" + "".join(f"{n},{text}\n" for n, text in enumerate(SAMPLES)), encoding="utf-8"
+    )
+    worker = WorkerProcess(tmp_path / "log", "--log-level", "debug", env=decloak.env)
+    try:
+        assert decloak("send", file, "--text-field", "留言").exit_code == 0
+        kafka.send(prefix, [b'{"text": "classic secret'])
+        worker.event("dead_letter")
+        watched = decloak("watch", "--from-start", "--count", len(SAMPLES))
+    finally:
+        status = worker.end(signal.SIGTERM)
+
+    assert judgements(watched.stdout) == judgements(decloak("moderate", file, "--text-field", "留言").stdout)
+    assert len(lines(watched.stdout)) == len(SAMPLES)
+    assert status == 0 and kafka.drained(prefix)
+    log = json.dumps(lines(worker.log.read_text()), ensure_ascii=False)
+    assert "classic" not in log and "辣鸡" not in log
+
+
+def test_send_reports_what_it_could_not_send_and_sends_the_rest(decloak, kafka, prefix):
+    rows = [{"text": "x" * 1_100_000}, {"text": "好"}]
+    result = decloak("send", input="".join(json.dumps(row) + "\n" for row in rows))
+
+    assert result.exit_code == 3 and "comment 1: " in result.stderr
+    assert kafka.values(prefix) == [{"id": "2", "text": "好"}]
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.mark.parametrize("command", ["send --text hi", "watch", "replay", "dead list", "dead resend"])
+def test_a_broker_that_does_not_answer_gives_one_line(decloak, closed_port, command):
+    result = decloak(*command.split(), "--broker", f"127.0.0.1:{closed_port}")
+
+    (line,) = result.stderr.splitlines()
+    assert result.exit_code == 1 and "does not answer" in line and "decloak broker" in line
+
+
+def demo(**env):
+    return subprocess.run(
+        [*DECLOAK, "demo", "--profile", "fast"], env=os.environ | env, capture_output=True, text=True
+    )
+
+
+def test_the_demo_goes_through_kafka(kafka_broker):
+    result = demo()
+
+    assert result.returncode == 0, result.stderr
+    verdicts = lines(result.stdout)
+    assert [(each["text"], each["source"]["topic"]) for each in verdicts] == [
+        (s, "comments") for s in SAMPLES
+    ]
+
+
+def test_without_a_broker_the_demo_says_so_and_runs_in_process(tmp_path):
+    result = demo(DECLOAK_KAFKA_RUNTIME="java", PATH=str(tmp_path))
+
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 0 and "Java 17" in line and "in this process" in line
+    assert [(each["text"], each["source"]) for each in lines(result.stdout)] == [(s, None) for s in SAMPLES]
+
+
+def test_the_broker_command_keeps_its_data_and_leaves_no_process(java, tmp_path):
+    command = [*DECLOAK, "broker", "--port", "0", "--data", tmp_path / "数据 dir"]
+    for visit in 1, 2:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, env=os.environ | {"DECLOAK_KAFKA_RUNTIME": "java"}
+        ) as broker:
+            try:
+                kafka = Kafka(broker.stdout.readline().decode().strip())
+                children = psutil.Process(broker.pid).children()
+                if visit == 1:
+                    kafka.create("kept")
+                kafka.send("kept", [{"visit": visit}])
+                assert len(kafka.values("kept")) == visit
+            finally:
+                broker.terminate()
+        assert broker.returncode == 0 and children and not any(child.is_running() for child in children)
