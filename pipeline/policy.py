@@ -5,13 +5,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
+import structlog
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from lexicons.lexicon import NEUTRAL
+from lexicons.lexicon import CATEGORIES, DOMAINS, NEUTRAL
 from pipeline.errors import DecloakError
-from pipeline.files.toml import describe, read_toml
+from pipeline.files.toml import describe, did_you_mean, read_toml
 from pipeline.records import OPEN, Action, Label, Span, Unveiled
 from pipeline.versions import fingerprint
+
+log = structlog.get_logger()
 
 DEFAULT_POLICY = Path(__file__).with_name("policy.toml")
 ACTIONS: tuple[Action, ...] = get_args(Action)  # from the mildest to the harshest
@@ -114,10 +117,24 @@ class Policy(BaseModel):
 def load_policy(path: Path | None = None) -> Policy:
     path = path or DEFAULT_POLICY
     try:
-        return Policy.model_validate(read_toml(path))
+        policy = Policy.model_validate(read_toml(path))
     except ValidationError as error:
         # A misspelt key is also a missing one, and the misspelling is the more useful to hear of.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         keys = [f" {part + 1}" if isinstance(part, int) else f": {part}" for part in fault["loc"][:3]]
         known = Rule.model_fields if len(keys) > 1 else Policy.model_fields
         raise DecloakError(f"{path}{''.join(keys)}: {describe(fault, known)}") from None
+    for doubt in _likely_misspellings(policy):
+        log.warning(f"{path}: {doubt}")
+    return policy
+
+
+def _likely_misspellings(policy: Policy) -> list[str]:
+    """Not errors, because users add domains and categories of their own."""
+    return [
+        f"rule {number}: {key}: {value!r} is not built in{hint}"
+        for number, rule in enumerate(policy.rule, 1)
+        for key, known in (("domain", DOMAINS), ("category", CATEGORIES))
+        for value in getattr(rule, key) or ()
+        if value not in known and (hint := did_you_mean(value, known, cutoff=0.7))
+    ]

@@ -1,4 +1,5 @@
 import pytest
+from structlog.testing import capture_logs
 
 from pipeline.errors import DecloakError
 from pipeline.policy import load_policy
@@ -71,6 +72,13 @@ def test_padding_never_earns_a_milder_action(policy):
     assert decide(mine, unassessed="too_long") == ("review", "unassessed")
     assert decide(mine, 0.1, unassessed="language") == ("review", "unassessed")
     assert decide(mine, 0.95, unassessed="language") == ("block", "mine")
+
+
+def test_a_misspelt_domain_gets_a_warning_and_a_new_one_does_not(policy):
+    with capture_logs() as logs:
+        policy(RULE + 'domain = ["rase", "age", "gender"]')
+    (warning,) = logs
+    assert warning["event"].endswith("rule 1: domain: 'rase' is not built in; did you mean 'race'?")
 
 
 def test_the_version_follows_the_meaning_and_not_the_layout(policy):
