@@ -5,11 +5,12 @@ import random
 from functools import cache
 
 from opencc import OpenCC
+from safetensors.numpy import load_file
 
 from lexicons.lexicon import Entry
 from pipeline.filtering.gate import TRIGRAMS_FILE
 from pipeline.filtering.trigrams import Trigrams
-from pipeline.matching.cloaks import EVERY, spellings
+from pipeline.matching.cloaks import EVERY, emojis, spellings
 from pipeline.matching.sounds import dialect_forms, readings
 from pipeline.matching.words import segments
 
@@ -24,7 +25,7 @@ NOISE = [*" " * 8, *"...**--_/~·|#@￥&+。，、0127", "\u200b", "--", "..", "
 
 @cache
 def _trigrams() -> Trigrams:
-    return Trigrams.load(TRIGRAMS_FILE)
+    return Trigrams(load_file(TRIGRAMS_FILE))
 
 
 @cache
@@ -34,14 +35,16 @@ def _traditional() -> OpenCC:
 
 def _appeal(disguise: str, character: str, kind: str) -> float:
     """People reach for characters that are common and close in sound."""
+    if kind == "emoji":
+        return (10 if emojis.is_named(disguise[0], character) else 1) / len(disguise) ** 3
     if kind not in ("homophone", "lookalike"):
         return 1 if disguise.isascii() or kind != "leetspeak" else 0.2
     log_frequency = _trigrams().log_frequency[ord(disguise)]
-    weight = math.exp(0.7 * log_frequency) if log_frequency > -15.9 else 2e-7
+    weight = math.exp(0.9 * log_frequency) if log_frequency > -15.9 else 5e-8
     if kind == "lookalike":
         return math.sqrt(weight)
     written, meant = readings(disguise)[0], readings(character)[0]
-    return weight * (1 if written == meant else 0.25 if written in dialect_forms(meant) else 0.03)
+    return weight * (1 if written == meant else 0.25 if written in dialect_forms(meant) else 0.012)
 
 
 @cache
@@ -53,7 +56,7 @@ def _choices(character: str, kind: str) -> tuple[list[str], list[float]]:
 def disguise(word: str, kind: str, rng: random.Random) -> str:
     """The word under one kind of cloak, or the word itself if that kind cannot hide it."""
     if kind in EVERY.of_character:
-        rate = rng.choice((0.3, 0.5) if word.isascii() else (0.0, 1.0, 1.0))
+        rate = rng.choice((0.3, 0.5) if word.isascii() else (0.0, 1.0, 1.0, 1.0))
         choices = [_choices(character, kind) for character in word]
         places = [at for at, (disguises, _) in enumerate(choices) if disguises]
         changed = {at for at in places if rng.random() < rate} or set(rng.sample(places, min(1, len(places))))

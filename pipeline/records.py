@@ -76,6 +76,7 @@ class Candidate(NamedTuple):
     tricks: tuple[str, ...]  # the kind of each disguise in it; none if it is written openly
     category: str
     severity: int
+    prior: float = 0.0  # log odds, below zero in a lexicon so large that chance matches abound
 
     @property
     def cloak(self) -> str:

@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from benchmarks.cloaking import ENGLISH_KINDS, cloak_words, disguise
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
-from pipeline.filtering.draft import Draft, worth_judging
-from pipeline.filtering.evidence import Evidence, Question
+from pipeline.filtering.draft import Draft
+from pipeline.filtering.evidence import Question
 from pipeline.matching.cloaks import EVERY
 from pipeline.matching.matcher import Matcher
 from pipeline.matching.sounds import dialect_forms, readings
@@ -16,7 +18,7 @@ from pipeline.matching.words import in_dictionary, word_edges
 from pipeline.records import Candidate
 
 KIND_SHARES = {
-    "homophone": 60, "pinyin": 7, "initials": 4, "read_aloud": 2, "emoji": 5, "split": 4, "lookalike": 4,
+    "homophone": 60, "pinyin": 7, "initials": 4, "read_aloud": 2, "emoji": 8, "split": 4, "lookalike": 4,
     "swap": 3, "noise": 8, "repeat": 2,
 }  # fmt: skip
 DECORATIONS = [
@@ -105,7 +107,7 @@ class Cloaker:
 
 
 def examples(
-    texts: Sequence[str], lexicon: Lexicon, cloaker: Cloaker, evidence: Evidence, rng: random.Random
+    texts: Sequence[str], lexicon: Lexicon, cloaker: Cloaker, heat_weights: np.ndarray, rng: random.Random
 ) -> Iterator[tuple[Question, bool]]:
     matcher = Matcher(lexicon, EVERY)
     entries = {entry.word: entry for entry in lexicon.entries}
@@ -128,13 +130,13 @@ def examples(
             at = found.end
         rest = text[at:] if at else cloaker.distract(text)
         cloaked.add(rest, rest)
-        draft = Draft(cloaked.text, [])
-        draft.heat = evidence.heat(draft.folded)
-        for candidate in worth_judging(matcher.candidates(cloaked.text)[0]):
+        draft = Draft(cloaked.text, matcher.candidates(cloaked.text)[0], heat_weights)
+        for case in draft.cases:
+            candidate = case.candidate
             is_real = cloaked.hides(candidate) or _is_conventional(candidate, draft.folded)
             # Distraction may hide a listed word by chance.
             if is_real or at or rest == text or candidate.word not in text:
-                yield draft.question(candidate), is_real
+                yield draft.question(case), is_real
 
 
 def _is_conventional(candidate: Candidate, text: str) -> bool:

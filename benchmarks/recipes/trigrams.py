@@ -30,10 +30,10 @@ def _smooth(
     return (counts - discounts) / totals[context_of] + left[context_of] * lower, contexts, left
 
 
-def count_trigrams(heated: Sequence[str], calm: Sequence[str]) -> dict[str, np.ndarray]:
-    """The tables that `Trigrams` reads, from arguments about people and from other text."""
-    hot, cool = _codes(heated), _codes(calm)
-    trigrams, counts3 = np.unique(ngrams(np.concatenate([hot, cool]))[2], return_counts=True)
+def count_trigrams(texts: Sequence[str]) -> dict[str, np.ndarray]:
+    """The tables that `Trigrams` reads."""
+    codes = _codes(texts)
+    trigrams, counts3 = np.unique(ngrams(codes)[2], return_counts=True)
     bigrams, bigram_of, counts2 = np.unique(trigrams % (1 << 42), return_inverse=True, return_counts=True)
     unigrams, unigram_of, counts1 = np.unique(bigrams % (1 << 21), return_inverse=True, return_counts=True)
     p1 = counts1 / counts1.sum()
@@ -42,14 +42,10 @@ def count_trigrams(heated: Sequence[str], calm: Sequence[str]) -> dict[str, np.n
     # The text is read as a ring, so every unigram and bigram is a context too, in the same order.
     keys, rows = np.unique(hashed(np.concatenate([unigrams, bigrams, trigrams])), return_index=True)
     steps = np.diff(keys, prepend=0)
-    in_hot, in_cool = (
-        np.bincount(np.searchsorted(unigrams, part), minlength=len(unigrams)) for part in (hot, cool)
-    )
     return {
         "key_steps": steps.astype(np.min_scalar_type(steps.max())),
         "costs": _units(np.concatenate([p1, p2, p3]))[rows],
         "backoffs": _units(np.concatenate([left1, left2, np.ones(len(p3))]))[rows],
         "characters": unigrams.astype(np.uint32),
-        "log_frequency": np.log((in_hot + in_cool) / (len(hot) + len(cool))).astype(np.float32),
-        "heat": np.log((in_hot / len(hot) + 1e-5) / (in_cool / len(cool) + 1e-5)).astype(np.float32),
+        "log_frequency": np.log(np.unique(codes, return_counts=True)[1] / len(codes)).astype(np.float32),
     }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from pipeline.filtering import blend
-from pipeline.filtering.draft import Case, Draft, without_overlaps, worth_judging
+from pipeline.filtering.draft import Case, Draft, without_overlaps
 from pipeline.filtering.evidence import CONTEXT, NAMES
 from pipeline.filtering.gate import Gate
 from pipeline.filtering.ruling import Doubt, Finding, Ruling, probability
@@ -13,7 +13,7 @@ from pipeline.records import Candidate
 from pipeline.versions import fingerprint
 
 HOPELESS = -9.0  # gate log odds that no other evidence can make up for
-UNSURE = (-2.5, 2.5)  # log odds around the threshold within which the model is asked
+UNSURE = (-2.0, 1.5)  # log odds around the threshold within which the model is asked
 MODEL_CONTEXT = {"zh": 8, "en": 40}  # characters on each side
 MOST_QUESTIONS = 200  # for the model, about one comment
 
@@ -40,7 +40,7 @@ class CascadeJudge:
         (draft,) = self.weigh([(text, candidates)])
         doubts = {}
         for case in draft.cases:
-            (row,) = self._gate.evidence.measure([draft.question(case.candidate)])
+            (row,) = self._gate.evidence.measure([draft.question(case)])
             cheap = dict(zip(NAMES, row.tolist(), strict=True))
             evidence = {
                 name: cheap[name] for name in ("trigram_gain", "surface_in_dictionary", "kept_share", "heat")
@@ -53,11 +53,7 @@ class CascadeJudge:
 
     def weigh(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Draft]:
         """Each comment's candidates with their final odds."""
-        drafts = [
-            Draft(text, [Case(each) for each in worth_judging(candidates)]) for text, candidates in comments
-        ]
-        for draft in drafts:
-            draft.heat = self._gate.evidence.heat(draft.folded)
+        drafts = [Draft(text, candidates, self._gate.heat_weights) for text, candidates in comments]
         self._ask_gate([(draft, case) for draft in drafts for case in draft.cases])
         # One cloak spoils the context of its neighbours, so they are read again with it restored.
         for draft in drafts:
@@ -83,7 +79,7 @@ class CascadeJudge:
         return without_overlaps([case for case in draft.cases if case.log_odds >= self._threshold])
 
     def _ask_gate(self, cases: list[tuple[Draft, Case]]) -> None:
-        found = self._gate.log_odds([draft.question(case.candidate) for draft, case in cases])
+        found = self._gate.log_odds([draft.question(case) for draft, case in cases])
         for (_, case), log_odds in zip(cases, found, strict=True):
             case.gate = case.log_odds = log_odds
 

@@ -2,9 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import numpy as np
 
 from pipeline.filtering.evidence import CONTEXT, Question
+from pipeline.filtering.heat import Heat
 from pipeline.filtering.scorer import Swap
 from pipeline.matching.folding import fold
 from pipeline.records import Candidate
@@ -15,6 +18,7 @@ class Case:
     """A candidate, and what is known of it so far."""
 
     candidate: Candidate
+    heat: float = 0.0
     gate: float = 0.0  # log odds on cheap evidence
     other_cloaks: int = 0  # that the gate found elsewhere in the comment
     model_gain: float | None = None  # log P(word) - log P(surface), if the language model was asked
@@ -49,7 +53,7 @@ def without_overlaps(cases: list[Case]) -> list[Case]:
     return sorted(chosen, key=lambda case: case.candidate.start)
 
 
-def worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
+def _worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The cloaked candidates, less those inside an open word: 山西 is not a way to write 陕西."""
     open_until: dict[int, int] = {}
     for each in candidates:
@@ -60,17 +64,16 @@ def worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
     return [each for each in candidates if each.tricks and each.end > open_until.get(each.start, 0)]
 
 
-@dataclass
 class Draft:
-    text: str
-    cases: list[Case]
-    heat: float = 0.0
-    restored: list[Candidate] = field(default_factory=list)  # in order; context is read with these in place
-    cut_short: bool = False
-    folded: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.folded = fold(self.text)
+    def __init__(self, text: str, candidates: Sequence[Candidate], heat_weights: np.ndarray) -> None:
+        self.text = text
+        self.folded = fold(text)
+        self.cases = [Case(each) for each in _worth_judging(candidates)]
+        self.restored: list[Candidate] = []  # in order; context is read with these in place
+        self.cut_short = False
+        heat = Heat(self.folded if self.cases else "", heat_weights)
+        for case in self.cases:
+            case.heat = heat.around(case.candidate.start, case.candidate.end)
 
     def restore(self, cases: list[Case]) -> None:
         self.restored = [case.candidate for case in without_overlaps(cases)]
@@ -94,9 +97,10 @@ class Draft:
         after = self._read(end, end + reach, [each for each in near if each.start >= end])
         return Swap(before[-reach:], self.folded[start:end], fold(candidate.word), after[:reach])
 
-    def question(self, candidate: Candidate) -> Question:
+    def question(self, case: Case) -> Question:
+        candidate = case.candidate
         capitalised = self.text[candidate.start : candidate.end].istitle()
-        return Question(self.swap(candidate, CONTEXT), candidate.tricks, self.heat, capitalised)
+        return Question(self.swap(candidate, CONTEXT), candidate.tricks, case.heat, capitalised)
 
     def _read(self, start: int, end: int, restored: list[Candidate]) -> str:
         parts = []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.filtering.scorer import Swap
-from pipeline.filtering.trigrams import EDGE, ORDER, UNSEEN, Trigrams, code_points
+from pipeline.filtering.trigrams import EDGE, ORDER, UNSEEN, Trigrams
 from pipeline.matching.cloaks.emojis import is_named
 from pipeline.matching.sounds import characters_read, dialect_forms, readings
 from pipeline.matching.words import in_dictionary, is_english, segments
@@ -41,7 +41,7 @@ class Question(NamedTuple):
 
     swap: Swap
     tricks: tuple[str, ...]
-    heat: float  # of the whole comment
+    heat: float
     capitalised: bool
 
 
@@ -65,10 +65,6 @@ class Evidence:
         self._spelling = lru_cache(1 << 15)(self._describe_spelling)
         self._sound_frequency = cache(self._sum_frequencies)
 
-    def heat(self, text: str) -> float:
-        # The prior of ten characters keeps a short comment near neutral.
-        return float(self._trigrams.heat[code_points(text)].sum()) / (len(text) + 10)
-
     def measure(self, questions: Sequence[Question]) -> np.ndarray:
         """One row a question, in the order of `NAMES`."""
         tight = [
@@ -77,23 +73,31 @@ class Evidence:
         ]
         written = self._fluency([(swap.before, swap.surface, swap.after) for swap in tight])
         meant = self._fluency([(swap.before, swap.word, swap.after) for swap in tight])
-        rest = [
-            (
-                *_cut(before, surface, after),
-                *_cut(before, word, after),
-                not before[-1:].isalpha(),
-                not after[:1].isalpha(),
-                (question.swap.before + question.swap.after).count(" "),
-                question.heat,
-                question.capitalised,
-                *self._spelling(surface, word, question.tricks),
-            )
-            for question, (before, surface, word, after) in zip(questions, tight, strict=True)
-        ]
+        rest = list(map(self._setting, questions, tight))
         rows = np.column_stack([meant[:, 0] - written[:, 0], written, meant, np.array(rest, np.float32)])
         # The trigrams and the segmenter know only Chinese.
         rows[rows[:, NAMES.index("english")] > 0, : NAMES.index("capitalised")] = 0
         return rows.astype(np.float32)
+
+    def _setting(self, question: Question, tight: Swap) -> tuple[float, ...]:
+        before, surface, word, after = tight
+        cut = _, cut_at_start, cut_at_end, _ = _cut(before, surface, after)
+        tricks = question.tricks
+        if "alias" in tricks and not (
+            surface.isascii() or (cut_at_start and cut_at_end and not in_dictionary(surface))
+        ):
+            # An alias that is a real word too (伞兵), or parts of two, is no better than a homophone.
+            tricks = tuple(kind for kind in tricks if kind != "alias") or ("homophone",) * len(surface)
+        return (
+            *cut,
+            *_cut(before, word, after),
+            not before[-1:].isalpha(),
+            not after[:1].isalpha(),
+            (question.swap.before + question.swap.after).count(" "),
+            question.heat,
+            question.capitalised,
+            *self._spelling(surface, word, tricks),
+        )
 
     def _fluency(self, parts: list[tuple[str, str, str]]) -> np.ndarray:
         reach = ORDER - 1
@@ -117,8 +121,6 @@ class Evidence:
 
     def _describe_spelling(self, surface: str, word: str, tricks: tuple[str, ...]) -> tuple[float, ...]:
         """How people cloak: which sound becomes which, and how rare the written character is."""
-        if "alias" in tricks and not surface.isascii() and in_dictionary(surface):
-            tricks = ("homophone",) * len(surface)  # 伞兵 is a real word too, so only its context can tell
         bare = "".join(filter(str.isalpha, surface))
         aligned = zip(bare, word, strict=True) if len(bare) == len(word) and "swap" not in tricks else ()
         changes = [(old, new) for old, new in aligned if old != new and readings(old) and readings(new)]

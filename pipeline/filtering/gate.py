@@ -17,7 +17,9 @@ QUESTIONS_AT_ONCE = 4096
 
 class Gate:
     def __init__(self) -> None:
-        self.evidence = Evidence(Trigrams.load(TRIGRAMS_FILE))
+        tables = load_file(TRIGRAMS_FILE)
+        self.evidence = Evidence(Trigrams(tables))
+        self.heat_weights = tables["heat"]
         self.version = fingerprint(TRIGRAMS_FILE.read_bytes(), GATE_FILE.read_bytes())
         tensors = load_file(GATE_FILE)
         # Double precision keeps a result the same in any batch, to far more digits than are published.

@@ -1,11 +1,9 @@
 """A character trigram model in backoff form, scored for many short texts at once."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
 
 ORDER = 3
 EDGE = "\n"  # stands before and after a text
@@ -42,13 +40,6 @@ class Trigrams:
         characters = tables["characters"]
         self.log_frequency = np.full(CODE_POINTS, UNSEEN, np.float32)
         self.log_frequency[characters] = tables["log_frequency"]
-        # How much commoner a character is in arguments about people than in other text.
-        self.heat = np.zeros(CODE_POINTS, np.float32)
-        self.heat[characters] = tables["heat"]
-
-    @classmethod
-    def load(cls, path: Path) -> "Trigrams":
-        return cls(load_file(path))
 
     def score(self, texts: Sequence[str]) -> Scores:
         """For each character of the joined texts. The first two of each text are only context."""

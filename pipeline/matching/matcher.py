@@ -1,5 +1,6 @@
 """From the index's hits to candidates: word boundaries, allow phrases and the limit on their number."""
 
+import math
 import re
 from collections import defaultdict
 
@@ -11,6 +12,8 @@ from pipeline.matching.words import in_dictionary, is_english, splits_latin_word
 from pipeline.records import Candidate
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
+USUAL_SIZE = 400  # Chinese words in the lexicon that confidences are calibrated on
+LOWEST_PRIOR = -2.0
 TOO_SLIGHT_ALONE = {("initials",), ("read_aloud",), ("leetspeak",)}  # for a word of one character
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
@@ -22,6 +25,8 @@ class Matcher:
     def __init__(self, lexicon: Lexicon, cloaks: Cloaks) -> None:
         self.version = lexicon.version
         self._index = Index(lexicon.entries, cloaks)
+        size = sum(not entry.word.isascii() for entry in lexicon.entries)
+        self._prior = round(max(math.log(USUAL_SIZE / max(size, USUAL_SIZE)), LOWEST_PRIOR), 1)
         self._stretches_words = cloaks.gaps
         self._allowed = set(map(fold, lexicon.allowed))
         self._allowed_lengths = defaultdict(set)
@@ -45,7 +50,7 @@ class Matcher:
             found[key] = _simplest(found[key], hit) if key in found else hit
             if len(found) > MOST_CANDIDATES:
                 break
-        candidates = [_candidate(found[key], text) for key in sorted(found)]
+        candidates = [_candidate(found[key], text, self._prior) for key in sorted(found)]
         return tuple(_without_accidents(candidates, folded)), len(found) > MOST_CANDIDATES
 
     def _allowed_until(self, text: str) -> dict[int, int]:
@@ -71,7 +76,7 @@ class Matcher:
 def _simplest(*ways: Hit) -> Hit:
     """Of the ways to read one stretch as one word, the shortest. That it is an alias too is kept."""
     best = min(ways, key=lambda hit: (hit.tricks == ("alias",), len(hit.tricks), hit.tricks))
-    if "alias" not in best.tricks and any("alias" in hit.tricks for hit in ways):
+    if best.tricks and "alias" not in best.tricks and any("alias" in hit.tricks for hit in ways):
         return best._replace(tricks=(*best.tricks, "alias"))
     return best
 
@@ -82,23 +87,32 @@ def _is_whole_and_odd(hit: Hit, text: str, has_han: bool) -> bool:
     digits = bool(_DIGIT.search(surface))
     if splits_latin_word(text, hit.start, digits) or splits_latin_word(text, hit.end, digits):
         return False
-    if surface == word or hit.tricks == ("alias",):
+    if surface == word:
         return True
+    if hit.tricks == ("alias",):
+        # Amid English, two letters are an English abbreviation: sb is somebody.
+        return has_han or word.isascii() or len(surface) > 2 or surface == text.strip()
+    if {"swap", "omission"} & set(hit.tricks) and "noise" in hit.tricks and " " not in word:
+        return False
     if word.isascii():
         # Prices and scores are not leetspeak, and stars at a word's edge are emphasis.
         return bool(_LETTER.search(surface)) and surface[0] != "*" and not is_english(surface)
     if len(word) == 1 and hit.tricks in TOO_SLIGHT_ALONE:
         return False
-    return has_han or (set(hit.tricks) <= {"pinyin", "noise", "alias"} and not is_english(surface))
+    return has_han or (
+        set(hit.tricks) <= {"pinyin", "noise", "alias"} and len(surface) > 2 and not is_english(surface)
+    )
 
 
-def _candidate(hit: Hit, text: str) -> Candidate:
+def _candidate(hit: Hit, text: str, prior: float) -> Candidate:
     start, end, entry, tricks = hit
     if len(tricks) <= entry.word.count(" ") and plain(text[start:end]) == plain(entry.word):
         tricks = ()
     elif not tricks:
         tricks = ("styled",)
-    return Candidate(start, end, entry.word, tricks, entry.category, 0 if entry.ordinary else entry.severity)
+    return Candidate(
+        start, end, entry.word, tricks, entry.category, 0 if entry.ordinary else entry.severity, prior
+    )
 
 
 def _without_accidents(candidates: list[Candidate], text: str) -> list[Candidate]:

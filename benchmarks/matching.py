@@ -1,0 +1,60 @@
+"""Matching speed by lexicon size, on one core: `python -m benchmarks.matching --data DIR`."""
+
+import random
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.data import c2tu, c2tu_lexicon
+from benchmarks.tables import print_table
+from benchmarks.timing import cpu_seconds
+from lexicons.lexicon import Entry, Lexicon
+from lexicons.loader import load_lexicon
+from pipeline.matching import cloaks
+from pipeline.matching.matcher import Matcher
+
+LARGE = 20_000
+COMMON_CHARACTERS = [
+    bytes([row, cell]).decode("gb2312") for row in range(0xB0, 0xD7) for cell in range(0xA1, 0xFF)
+]
+
+
+def _padded(lexicon: Lexicon) -> Lexicon:
+    """With invented words of three to five characters, which fill the index but add few candidates."""
+    rng = random.Random(0)
+    words = (
+        "".join(rng.choices(COMMON_CHARACTERS, k=rng.randint(3, 5)))
+        for _ in range(LARGE - len(lexicon.entries))
+    )
+    return Lexicon((*lexicon.entries, *map(Entry, words)), (), "")
+
+
+def _measure(matcher: Matcher, texts: list[str]) -> tuple[str, str]:
+    def count() -> int:
+        return sum(len(matcher.candidates(text)[0]) for text in texts)
+
+    seconds, candidates = min(cpu_seconds(count) for _ in range(5))
+    return f"{len(texts) / seconds:,.0f}", f"{candidates / len(texts):.1f}"
+
+
+def main(data: Annotated[Path, typer.Option()]) -> None:
+    texts = list(dict.fromkeys(c2tu(data, "ToxicloakCN", "key")))
+    small = load_lexicon([c2tu_lexicon(data, "ToxicloakCN")])
+    lexicons = {
+        "the paper's": small,
+        "the paper's, padded": _padded(small),
+        "bundled": load_lexicon(["bundled"]),
+    }
+    print_table(
+        ["cloaks", "lexicon", "words", "comments/s", "candidates a comment"],
+        (
+            (kinds, name, f"{len(lexicon.entries):,}", *_measure(Matcher(lexicon, known), texts))
+            for kinds, known in (("homophones", cloaks.PAPER), ("all", cloaks.EVERY))
+            for name, lexicon in lexicons.items()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

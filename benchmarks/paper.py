@@ -1,0 +1,24 @@
+"""The `paper` profile against the paper's published outputs: `python -m benchmarks.paper --data DIR`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.data import c2tu, c2tu_lexicon
+from benchmarks.unveiling import loaded, unveiled
+from pipeline.filtering.metrics import TRIMMED
+
+
+def main(data: Annotated[Path, typer.Option()], rows: int = 300) -> None:
+    stages = loaded("paper", c2tu_lexicon(data, "ToxicloakCN"))
+    cloaked, published = (c2tu(data, "ToxicloakCN", part)[:rows] for part in ("key", "dn_bert-m"))
+    pairs = zip(unveiled(stages, cloaked), published, strict=True)
+    same = sum(record.unveiled.strip(TRIMMED) == text.strip(TRIMMED) for record, text in pairs)
+    print(
+        f"{same} of {len(cloaked)} rows agree, on {stages.filter.tokens_read // len(cloaked):,} tokens a row"
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)
