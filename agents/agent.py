@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,7 @@ class StageAgent:
         self._outbox = outbox
         self._metrics = metrics
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=step.name)
+        self._work: Future[Any] | None = None
         self._failure: BaseException | None = None
         self._failed = asyncio.Event()
 
@@ -103,9 +105,9 @@ class StageAgent:
                 batch.finished.set()
 
     async def _handle(self, batch: Batch) -> None:
-        step, loop = self.step, asyncio.get_running_loop()
+        step = self.step
         began = time.monotonic()
-        outcomes = await loop.run_in_executor(self._thread, step.run, batch.records)
+        outcomes = await self._in_thread(lambda: step.run(batch.records))
         seconds = time.monotonic() - began
         passed, refused = await deliver(self._outbox, outcomes, step.name, step.route[1], step.topics.dead)
 
@@ -116,8 +118,16 @@ class StageAgent:
             affordable = int(size * BATCH_SECONDS / max(seconds, 1e-6))
             self.consumer.limit = max(1, min(affordable, 4 * limit, step.settings.batch_records))
 
+    async def _in_thread(self, work: Callable[[], Any]) -> Any:
+        self._work = self._thread.submit(work)
+        return await asyncio.wrap_future(self._work)
+
+    @property
+    def busy(self) -> bool:
+        return self._work is not None and not self._work.done()
+
     async def load(self) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, self.step.check)
+        await self._in_thread(self.step.check)
 
     async def run(self) -> None:
         """Join the group and consume. Returns only by raising what went wrong."""

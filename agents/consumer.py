@@ -52,6 +52,12 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         return AIOKafkaConsumer(**self.consumer.options)  # type: ignore[attr-defined]
 
+    async def on_thread_stop(self) -> None:
+        with suppress(asyncio.CancelledError):  # aiokafka leaks one when it stops between retries of a fetch
+            await super().on_thread_stop()
+        if self._consumer is not None:
+            await self._consumer._client.close()
+
 
 class BatchConsumer(driver.Consumer):
     options: dict[str, Any]  # for aiokafka; Faust has no setting for read_committed
@@ -154,8 +160,10 @@ class BatchConsumer(driver.Consumer):
 
     async def lag(self) -> dict[int, int] | None:
         """Unfinished records in each partition, asked of the broker. None while outside the group."""
-        batch = self._acknowledged or self._current
+        batch = self._acknowledged
         if self.app.rebalancing or batch is None or not batch.assignment.active:
+            return None
+        if len(batch.positions) < len(batch.assignment.tps):
             return None
         if not batch.assignment.tps:
             return {} if await self._on_thread(self._reaches_broker()) else None

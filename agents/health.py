@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
+import structlog
 from aiohttp import web
 from aiokafka.errors import KafkaError
 from prometheus_client.aiohttp import make_aiohttp_handler
@@ -13,6 +14,8 @@ from agents.agent import StageAgent
 from agents.metrics import Metrics
 from agents.settings import StreamSettings
 from pipeline.errors import DecloakError
+
+log = structlog.get_logger()
 
 PROBE_SECONDS = 1
 CONTACT_SECONDS = 10
@@ -30,6 +33,7 @@ class StageHealth:
 
     async def watch(self) -> None:
         self._caught_up_at = time.monotonic()
+        said = "consuming"
         while True:
             with suppress(KafkaError, TimeoutError):
                 async with asyncio.timeout(CONTACT_SECONDS / 2):
@@ -39,6 +43,8 @@ class StageHealth:
                     self._metrics.set_lag(self.name, lag)
                     if not any(lag.values()):
                         self._caught_up_at = self._contact_at
+            if self._contact_at and said != (said := self.state()):
+                log.warning("health_changed", stage=self.name, state=said)
             await asyncio.sleep(PROBE_SECONDS if self._contact_at else PROBE_SECONDS / 10)
 
     def state(self) -> str:

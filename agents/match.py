@@ -1,6 +1,7 @@
 """The first agent's step: comments in, candidates out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from aiokafka import ConsumerRecord
 
@@ -28,6 +29,14 @@ class MatchStep(Step[Comment]):
             return Comment(default_id(record), record.value.decode(), source=source)
         except UnicodeDecodeError as error:
             raise BadRecord("not_utf8", f"byte {error.start} of the value is not UTF-8") from None
+
+    def id_of_unread(self, record: ConsumerRecord) -> str:
+        """A record that lacks only its text still has an id of its own."""
+        text_field, id_field = self.settings.text_field, self.settings.id_field
+        with suppress(BadRecord):
+            if isinstance(fields := decode_json(record.value), dict):
+                return read_comment(fields | {text_field: ""}, default_id(record), text_field, id_field).id
+        return default_id(record)
 
     def identify(self, item: Comment) -> tuple[str, Source | None]:
         return item.id, item.source

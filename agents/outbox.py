@@ -57,17 +57,25 @@ class Outbox:
 
     async def send(self, records: Sequence[Outgoing]) -> list[Outgoing]:
         """Return the records that were too large for their topic. All the others are confirmed."""
-        counts = {name: len(await self._producer.partitions_for(name)) for name in {r.topic for r in records}}
+        counts = {topic: await self._partition_count(topic) for topic in {each.topic for each in records}}
         queues = defaultdict(list)
         for record in records:
             choice = next(self._turn) if record.key is None else _key_hash(record.key)
             queues[record.topic, choice % counts[record.topic]].append(record)
-        sends = [asyncio.create_task(self._send_queue(queue, *place)) for place, queue in queues.items()]
-        try:
-            return [record for refused in await asyncio.gather(*sends) for record in refused]
-        finally:
-            for send in sends:
-                send.cancel()
+        sends = [self._send_queue(queue, *place) for place, queue in queues.items()]
+        too_large = []
+        for result in await asyncio.gather(*sends, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            too_large += result
+        return too_large
+
+    async def _partition_count(self, topic: str) -> int:
+        while True:
+            try:
+                return len(await self._producer.partitions_for(topic))
+            except KafkaError as error:
+                await self._wait_or_give_up(error, topic)
 
     async def _send_queue(self, queue: list[Outgoing], topic: str, partition: int) -> list[Outgoing]:
         too_large = []

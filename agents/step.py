@@ -82,6 +82,9 @@ class Step(ABC, Generic[Item]):
     def canaries(self) -> Sequence[Item]:
         """Known-good items that are in no cache."""
 
+    def id_of_unread(self, record: ConsumerRecord) -> str:
+        return default_id(record)
+
     def check_models(self) -> None:
         """Run the models that an easy comment would not reach."""
 
@@ -109,7 +112,7 @@ class Step(ABC, Generic[Item]):
                 decoded.append((record, self.decode(record)))
             except BadRecord as bad:
                 outcomes.append(
-                    Refused(record, default_id(record), source_of(record), bad.reason, bad.detail)
+                    Refused(record, self.id_of_unread(record), source_of(record), bad.reason, bad.detail)
                 )
         if decoded:
             outcomes.extend(self._isolating(decoded))

@@ -34,7 +34,14 @@ class Worker:
         self.ready = asyncio.Event()
         self.health_port: int | None = None
         self._steps = [step(settings, stages) for name, step in STEPS.items() if name in names]
+        self._agents: list[StageAgent] = []
+        self._gave_up = False
         self._stopping = asyncio.Event()
+
+    @property
+    def left_work_behind(self) -> bool:
+        """After `run`: whether a load, a batch or a Faust app still runs, and would hold up an exit."""
+        return self._gave_up or any(agent.busy for agent in self._agents)
 
     def stop(self) -> None:
         """Make `run` finish the batches in hand, commit them and return."""
@@ -50,7 +57,7 @@ class Worker:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="decloak-")))
             outbox = await stack.enter_async_context(open_outbox(self.settings, patient=True))
             metrics = Metrics()
-            agents = [StageAgent(step, outbox, metrics, scratch) for step in self._steps]
+            agents = self._agents = [StageAgent(step, outbox, metrics, scratch) for step in self._steps]
             health = [StageHealth(agent, metrics) for agent in agents]
             self.health_port = await stack.enter_async_context(serve_health(self.settings, health, metrics))
             log.info("starting", stages=[each.name for each in health], health_port=self.health_port)
@@ -98,6 +105,7 @@ class Worker:
         done, late = await asyncio.wait(stops, timeout=self.settings.drain_seconds)
         failures = [failure for stop in done if (failure := stop.exception())]
         if late:
+            self._gave_up = True
             failures.append(
                 DecloakError(
                     f"Could not stop within {self.settings.drain_seconds:g} s: check the broker. "

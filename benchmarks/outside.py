@@ -34,12 +34,14 @@ def wait_for(condition: Callable[[], Found | None], seconds: float = 240, pause:
 def _patiently(ask: Callable[..., Found]) -> Callable[..., Found]:
     """Leaders and coordinators are missing for a moment after a broker starts or a topic is made."""
 
-    def asking(*arguments: Any) -> Found:
-        for _ in range(600):
+    def asking(kafka: "Kafka", *arguments: Any) -> Found:
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline:
             with suppress(KafkaException):
-                return ask(*arguments)
-            time.sleep(0.1)
-        return ask(*arguments)
+                return ask(kafka, *arguments)
+            time.sleep(0.2)
+            kafka.admin = AdminClient(kafka.options)  # in case it still waits on a connection that has died
+        return ask(kafka, *arguments)
 
     return asking
 
@@ -57,19 +59,21 @@ class Kafka:
     def __init__(self, address: str) -> None:
         self.address = address
         self.options: dict[str, Any] = {"bootstrap.servers": address, "log_level": 0}
-        self.options["reconnect.backoff.max.ms"] = 500
+        self.options |= {"reconnect.backoff.max.ms": 500, "socket.timeout.ms": 15_000}
         self.admin = AdminClient(self.options)
 
     def create(self, topic: str, partitions: int = 3, config: dict[str, str] | None = None) -> None:
         self.admin.create_topics([NewTopic(topic, partitions, 1, config=config or {})])[topic].result()
         wait_for(lambda: self.partitions(topic))
 
+    @_patiently
     def configure(self, topic: str, name: str, value: object) -> None:
         entry = ConfigEntry(name, str(value), incremental_operation=AlterConfigOpType.SET)
         resource = ConfigResource("topic", topic, incremental_configs=[entry])
         self.admin.incremental_alter_configs([resource])[resource].result()
         wait_for(lambda: self.config(topic, name) == str(value))
 
+    @_patiently
     def config(self, topic: str, name: str) -> str:
         resource = ConfigResource("topic", topic)
         return self.admin.describe_configs([resource])[resource].result()[name].value
@@ -105,17 +109,16 @@ class Kafka:
 
     def send(self, topic: str, values: Iterable[Any], **options: Any) -> None:
         """A dict goes as JSON, and a tuple is a value and `produce`'s other arguments."""
-        producer, failures = self.producer(**options), []
+        producer = self.producer(**options)
+        outcomes: set[KafkaError | None] = set()
         for each in values:
             value, extra = each if isinstance(each, tuple) else (each, {})
             value = json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
             if len(producer) > 50_000:
                 producer.flush()
-            producer.produce(
-                topic, value, on_delivery=lambda error, _: error and failures.append(error), **extra
-            )
+            producer.produce(topic, value, on_delivery=lambda error, _: outcomes.add(error), **extra)
         producer.flush()
-        if failures:
+        if failures := [error for error in outcomes if error is not None]:
             raise KafkaException(failures[0])
 
     def consumer(self, topic: str, **options: Any) -> Consumer:
@@ -136,7 +139,7 @@ class Kafka:
                 if (error := message.error()) is None:
                     yield message
                 elif error.code() == KafkaError._PARTITION_EOF:
-                    unfinished.discard(message.partition())  # type: ignore[arg-type]
+                    unfinished.discard(message.partition())
         finally:
             consumer.close()
 

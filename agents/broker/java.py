@@ -92,10 +92,12 @@ class JavaBroker:
         }
 
     def _launch(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        # On Linux, this ends the broker even if its parent is killed outright.
+        tether = ["setpriv", "--pdeathsig", "KILL"] if shutil.which("setpriv") else []
         with (self._folder / "kafka.log").open("ab") as output:
             # In a session of its own, so that Ctrl-C lets clients finish before the broker goes.
             self._process = subprocess.Popen(
-                [*self._java, *arguments],
+                [*tether, *self._java, *arguments],
                 cwd=self._folder,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

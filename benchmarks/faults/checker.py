@@ -32,9 +32,10 @@ def _expected(message: Any, place: str) -> Expected:
         fields = json.loads(message.value())
     except ValueError:
         fields = None
-    if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
-        return Expected(place, None, message.key(), message.headers())
-    text = fields["text"] if len(fields["text"].encode()) < LARGEST_TEXT else None
+    fields = fields if isinstance(fields, dict) else {}
+    text = fields.get("text")
+    if not isinstance(text, str) or len(text.encode()) > LARGEST_TEXT:
+        text = None
     return Expected(str(fields.get("id", place)), text, message.key(), message.headers())
 
 
@@ -49,7 +50,9 @@ def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any]) ->
             expected[place] = _expected(message, place)
     found.counts["inputs"] = len(expected)
 
-    answered, judgements, last_offset = set(), {}, {}
+    answered: set[str] = set()
+    judgements: dict[tuple[str, str], object] = {}
+    last_offset: dict[bytes, int] = {}
     for message in labeled:
         verdict = json.loads(message.value())
         source = verdict["source"]

@@ -110,7 +110,7 @@ class FaultRun:
         self.workload.feed(self._slice)
         refused = {name: self._workers[name].process for name in ("classify", ALL)}
         for name, process in refused.items():
-            self._expect(process.wait(600), 1, name)
+            self._expect(process.wait(240), 1, name)
             del self._workers[name]
         self.diary.append(("every verdict rejected", self.kafka.backlog(self._prefix, "classify")))
         self.kafka.configure(labeled, "max.message.bytes", allowed)

@@ -1,6 +1,7 @@
 """`decloak run`, `send` and `watch`."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import aclosing, suppress
@@ -17,7 +18,7 @@ from decloak.cli.options import takes
 from decloak.cli.status import Status, complain
 from decloak.output.writers import open_writer
 from decloak.settings import InputSettings, OutputSettings, Settings
-from pipeline.errors import BadRecord
+from pipeline.errors import BadRecord, DecloakError
 from pipeline.records import Comment, Verdict
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
@@ -44,11 +45,21 @@ def run(
         signal.signal(number, _nothing_to_drain)
     from agents.worker import Worker
 
+    worker = Worker(settings, Stages(settings), stage or list(Stage))
+
     async def work() -> None:
-        worker = Worker(settings, Stages(settings), stage or list(Stage))
         for number in signal.SIGTERM, signal.SIGINT:
             asyncio.get_running_loop().add_signal_handler(number, worker.stop)
-        await worker.run()
+        # An ordinary exit would wait on a download, a hung device or a broker that is gone.
+        try:
+            await worker.run()
+        except DecloakError as error:
+            if worker.left_work_behind:
+                complain(error)
+                os._exit(Status.FAILED)
+            raise
+        if worker.left_work_behind:
+            os._exit(0)
 
     asyncio.run(work())
 

@@ -75,12 +75,12 @@ class Running:
     def _run(self):
         async def main():
             self._loop = asyncio.get_running_loop()
-            await self.worker.run()
+            try:
+                self.ended.set_result(await self.worker.run())
+            except Exception as error:
+                self.ended.set_exception(error)
 
-        try:
-            self.ended.set_result(asyncio.run(main()))
-        except BaseException as error:
-            self.ended.set_exception(error)
+        asyncio.run(main())
 
     def until(self, condition):
         """Wait for a condition, but raise the worker's fault as soon as it has one."""

@@ -5,11 +5,12 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 
 import psutil
 import pytest
 
-from benchmarks.outside import DECLOAK, Kafka, WorkerProcess
+from benchmarks.outside import DECLOAK, Kafka, WorkerProcess, http_get, wait_for
 from decloak.cli.demo import SAMPLES
 
 
@@ -110,3 +111,33 @@ def test_the_broker_command_keeps_its_data_and_leaves_no_process(java, tmp_path)
             finally:
                 broker.terminate()
         assert broker.returncode == 0 and children and not any(child.is_running() for child in children)
+
+
+HANGING_WORKER = """
+import sys, time
+from decloak.cli import main
+from pipeline.matching.stage import MatchStage
+def hang(stage, batch, real=MatchStage.__call__):
+    if batch[0].source:
+        print("hanging", file=sys.stderr, flush=True)
+        time.sleep(9999)
+    return real(stage, batch)
+MatchStage.__call__ = hang
+main()
+"""
+
+
+def test_a_worker_that_hangs_in_its_first_batch_fails_liveness_and_still_exits(decloak, kafka, prefix):
+    kafka.send(prefix, [{"text": "好"}])
+    options = ["--stage", "match", "--stall-seconds", "2", "--drain-seconds", "1"]
+    command = [sys.executable, "-c", HANGING_WORKER, "run", *options]
+    with subprocess.Popen(command, env=decloak.env, stderr=subprocess.PIPE, text=True) as worker:
+        try:
+            port = json.loads(worker.stderr.readline())["health_port"]
+            assert "hanging\n" in worker.stderr
+            wait_for(lambda: http_get(port, "/healthz")[0] == 503)
+            worker.terminate()
+            assert worker.wait(120) == 1 and "Could not stop" in worker.stderr.read()
+        finally:
+            worker.kill()
+    assert kafka.backlog(prefix, "match") == 1

@@ -44,7 +44,7 @@ def test_keys_go_to_the_partitions_that_java_clients_would_choose(kafka, prefix,
 
 
 def test_bad_records_become_dead_letters_and_the_stream_goes_on(kafka, prefix, start):
-    bad = {b"{oops": b"not_json", b"[]": b"not_object", b'{"id": 1}': b"no_text", b"": b"not_json"}
+    bad = {b"{oops": b"not_json", b"[]": b"not_object", b'{"x": 1}': b"no_text", b"": b"not_json"}
     extra = {"partition": 0, "key": "k", "headers": [("trace", b"t")]}
     kafka.send(prefix, [(value, extra) for value in [*bad, None, {"text": "好"}]])
     start("match").until(lambda: kafka.backlog(prefix, "match") == 0)

@@ -1,5 +1,6 @@
 """TLS and SASL against a real broker, and health while that broker is away."""
 
+import signal
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 from agents.broker.java import JavaBroker, free_port
-from benchmarks.outside import Kafka, http_get
+from benchmarks.outside import Kafka, WorkerProcess, http_get
 from tests.agents.support import comments
 
 PASSWORD = "correct-horse-7"
@@ -96,10 +97,17 @@ def test_a_mistake_gives_one_line_without_the_secret(secured, run_with, way, mis
     assert result.exit_code == 1 and cause in line and "horse" not in line
 
 
-def test_a_worker_is_unready_while_its_broker_is_away_and_then_carries_on(secured, start, kafka_prefix):
+def test_a_worker_is_unready_while_its_broker_is_away_and_then_carries_on(
+    secured, start, kafka_prefix, tmp_path
+):
     worker = start("match", **secured.scram).ready()
+    where = ["--broker", secured.broker.address, "--prefix", f"{kafka_prefix}-2"]
+    leaving = WorkerProcess(tmp_path / "log", "--stage", "match", "--drain-seconds", "3", *where)
+    leaving.event("ready")
 
     secured.broker.stop()
+    assert leaving.end(signal.SIGTERM) in (0, 1)  # it ends, though it cannot leave its group
+    assert "Traceback" not in leaving.log.read_text()
     worker.until(lambda: http_get(worker.worker.health_port, "/readyz")[0] == 503)
     secured.broker.start()
     secured.kafka.send(kafka_prefix, comments(5))

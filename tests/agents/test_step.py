@@ -115,3 +115,9 @@ def test_a_broken_encoder_behind_the_gate_is_not_blamed_on_the_comments_that_rea
     monkeypatch.setattr(Encoder, "encode", lost_device)
     with pytest.raises(DecloakError, match="launch failure"):
         step.run(records([each.to_json() for each in matched]))
+
+
+def test_a_record_without_text_is_refused_under_its_own_id():
+    refused = match_step(text_field="post.body").run(records([{"id": 7, "post": {}}, {"id": []}]))
+
+    assert [each.id for each in refused] == ["7", "comments:2:1"]
