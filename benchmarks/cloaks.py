@@ -80,8 +80,8 @@ def _hatecheck(stages: Stages, data: Path) -> None:
     openly = _flags(stages, unveiled(stages, [text for text, _ in pairs]))
     on, off = _on_and_off(stages, [text for _, text in pairs])
     print(
-        f"HateCheck, {len(pairs)} spelling cases: {on.mean():.1%} flagged, {off.mean():.1%} with unveiling off; "
-        f"their plain cases {openly.mean():.1%}"
+        f"HateCheck, {len(pairs)} spelling cases: {on.mean():.1%} flagged, "
+        f"{off.mean():.1%} with unveiling off; their plain cases {openly.mean():.1%}"
     )
 
 

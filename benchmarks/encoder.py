@@ -13,7 +13,7 @@ from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
 from benchmarks.cloaking import cloak_words
 from benchmarks.matching import COMMON_CHARACTERS
-from benchmarks.recipes.gate import written
+from benchmarks.recipes.gate_text import written
 from benchmarks.unveiling import unveiled
 from pipeline.encoders import load_encoder
 from pipeline.filtering.models import DEFAULT_MODEL
@@ -46,9 +46,8 @@ def _time(name: str, device: str, comments: int) -> None:
     started, already = time.perf_counter(), stages.filter.tokens_read
     unveiled(stages, texts)
     seconds = time.perf_counter() - started
-    print(
-        f"balanced: {comments / seconds:,.0f} comments/s, {(stages.filter.tokens_read - already) / seconds:,.0f} tokens/s"
-    )
+    tokens = stages.filter.tokens_read - already
+    print(f"balanced: {comments / seconds:,.0f} comments/s, {tokens / seconds:,.0f} tokens/s")
 
 
 def main(device: str = "auto", random_weights: bool = False, comments: int = 20_000) -> None:

@@ -59,7 +59,8 @@ def _calibration(records: Sequence[Unveiled], originals: Sequence[str]) -> str:
             and len(span.word) == len(span.surface)
         ]
     ).T
-    return f"{np.abs(np.bincount((stated * 10).astype(int).clip(max=9), stated - right)).sum() / len(stated):.3f}"
+    gaps = np.bincount((stated * 10).astype(int).clip(max=9), stated - right)
+    return f"{np.abs(gaps).sum() / len(stated):.3f}"
 
 
 def _accuracy(data: Path, profile: Profile) -> dict[str, str]:
@@ -70,9 +71,7 @@ def _accuracy(data: Path, profile: Profile) -> dict[str, str]:
         found = unveiled(stages, cloaked)
         outputs = [record.unveiled for record in found]
         column[f"{name} correction F1, sentence / character"] = correction_f1(cloaked, meant, outputs)
-        column[f"{name}, on the rows that nothing was fitted on"] = correction_f1(
-            cloaked[1::2], meant[1::2], outputs[1::2]
-        )
+        column[f"{name}, on the odd rows alone"] = correction_f1(cloaked[1::2], meant[1::2], outputs[1::2])
         if name == "ToxicloakCN":
             column["encoder tokens a ToxicloakCN comment"] = f"{stages.filter.tokens_read / len(cloaked):.1f}"
             column["everyday comments rewritten"] = share_rewritten(unveiled(stages, everyday(data)))

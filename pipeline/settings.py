@@ -9,16 +9,26 @@ Profile = Literal["paper", "balanced", "fast"]
 
 
 class PipelineSettings(BaseModel):
-    profile: Profile = Field("balanced", description="How much model time a comment gets.")
+    profile: Profile = Field(default="balanced", description="How much model time a comment gets.")
     lexicon: list[str] = Field(
-        ["bundled"], description="Word list; repeatable. Replaces the bundled lists unless one is 'bundled'."
+        default=["bundled"],
+        description="Word list; repeatable. Replaces the bundled lists unless one is 'bundled'.",
     )
-    model: list[Path] = Field([], description="Tad checkpoint folder, used for its language; repeatable.")
-    lm: list[str] = Field([], description="The filter's language model, as [LANGUAGE=]NAME_OR_DIR.")
-    policy: Path | None = Field(None, description="TOML file that turns scores into actions.")
-    device: str = Field("auto", description="auto, cpu, cuda or cuda:N.")
-    threads: int | None = Field(None, ge=1, description="CPU threads for the models; all cores if unset.")
+    model: list[Path] = Field(
+        default=[], description="Tad checkpoint folder, used for its language; repeatable."
+    )
+    lm: list[str] = Field(default=[], description="The filter's language model, as [LANGUAGE=]NAME_OR_DIR.")
+    policy: Path | None = Field(default=None, description="TOML file that turns scores into actions.")
+    device: str = Field(default="auto", description="auto, cpu, cuda or cuda:N.")
+    threads: int | None = Field(
+        default=None, ge=1, description="CPU threads for the models; all cores if unset."
+    )
     min_confidence: float = Field(
-        0.5, gt=0, lt=1, description="Confidence that a rewrite needs. Higher means fewer false rewrites."
+        default=0.5,
+        gt=0,
+        lt=1,
+        description="Confidence that a rewrite needs. Higher means fewer false rewrites.",
     )
-    cache_size: int = Field(20_000, ge=0, description="Repeated comments remembered a stage; 0 for none.")
+    cache_size: int = Field(
+        default=20_000, ge=0, description="Repeated comments remembered a stage; 0 for none."
+    )

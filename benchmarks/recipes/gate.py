@@ -1,6 +1,5 @@
 """Rebuild the filter's trigrams and gate: `python -m benchmarks.recipes.gate --data DIR`."""
 
-import json
 import random
 from collections import Counter
 from pathlib import Path
@@ -12,9 +11,8 @@ import torch
 import typer
 from safetensors.numpy import save
 
-from benchmarks.data import chinese_training_text, lines, table
-from benchmarks.labelled import cold, swsr
 from benchmarks.recipes.gate_examples import Cloaker, examples
+from benchmarks.recipes.gate_text import CALM, chinese, english, name_characters, short_insults
 from benchmarks.recipes.heat import fit_heat
 from benchmarks.recipes.trigrams import count_trigrams
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
@@ -26,28 +24,6 @@ from pipeline.matching.folding import fold
 from pipeline.matching.sounds import readings
 
 FOLDS, WIDTH, EPOCHS, BATCH = 5, 96, 8, 1024
-WRITTEN = Path(__file__).with_name("written")
-
-
-def written(language: str) -> list[tuple[str, str]]:
-    """The (label, text) rows written for this project, less the frames."""
-    files = (path for path in sorted(WRITTEN.glob(f"{language}-*.tsv")) if "fillers" not in path.name)
-    rows = (line.split("\t") for path in files for line in lines(path)[1:])
-    return [(label, text) for label, _, text in rows if "{" not in text]
-
-
-def english(data: Path) -> list[str]:
-    """Mostly harmless posts, since the toxic ones are full of misspellings that are real cloaks."""
-    folder = data / "train/hatexplain"
-    posts = json.loads((folder / "dataset.json").read_bytes())
-    training = (posts[key] for key in json.loads((folder / "post_id_divisions.json").read_bytes())["train"])
-    harmless = (post for post in training if all(each["label"] == "normal" for each in post["annotators"]))
-    tweets = [row["tweet"] for row in table(data / "train/davidson/labeled_data.csv") if row["class"] == "2"]
-    return [
-        *(" ".join(post["post_tokens"]) for post in harmless),
-        *tweets,
-        *(text for _, text in written("en") * 3),
-    ]
 
 
 def invented_lexicon(heated: Counter[str], calm: Counter[str], rng: random.Random) -> Lexicon:
@@ -88,48 +64,39 @@ def fit(rows: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
     return tensors
 
 
-def chinese(data: Path) -> list[tuple[str, float]]:
-    """Texts with their heat: 2 for abuse, 1 for other talk about groups, and 0 for the rest."""
-    toxic = {each.text for each in cold(data, "train") + swsr(data) if each.label != "normal"}
-    public = [
-        (text, (source in ("cold", "swsr")) + (text in toxic))
-        for source, texts in chinese_training_text(data).items()
-        for text in texts
-    ]
-    return [*public, *((text, 2 * (label != "normal")) for label, text in written("zh"))]
-
-
-def count_tables(rows: list[tuple[str, float]]) -> dict[str, np.ndarray]:
-    texts, heats = zip(*rows, strict=True)
-    return count_trigrams(texts) | {"heat": fit_heat(texts, heats)}
-
-
 def main(data: Annotated[Path, typer.Option()]) -> None:
     rng = random.Random(0)
-    corpus = chinese(data)
+    bundled = load_lexicon(["bundled"])
+    corpus, posts = chinese(data, bundled), english(data)
+    names = name_characters([text for text, heat in corpus if heat == CALM])
+
+    def count_tables(rows: list[tuple[str, int]]) -> dict[str, np.ndarray]:
+        texts, heats = zip(*rows, strict=True)
+        return count_trigrams(texts, names) | {"heat": fit_heat(texts, heats)}
+
     TRIGRAMS_FILE.write_bytes(save(count_tables(corpus)))  # first, since cloaking reads its frequencies
     hot, cool = (
-        Counter(word for text, heat in corpus if bool(heat) == heated for word in rjieba.cut(fold(text)))
-        for heated in (True, False)
+        Counter(word for text, heat in corpus if (heat == CALM) == calm for word in rjieba.cut(fold(text)))
+        for calm in (False, True)
     )
-    cloaker, bundled, posts = Cloaker(hot + cool, rng), load_lexicon(["bundled"]), english(data)
-    rows, labels = [], []
-    for fold_number in range(FOLDS):
+    cloaker = Cloaker(hot + cool, "".join(map(chr, names)), rng)
+    rows: list[np.ndarray] = []
+    labels: list[bool] = []
+    for number in range(FOLDS):
         # The gate must see the trigrams as they behave on text that they were not counted from.
-        tables = count_tables([row for at, row in enumerate(corpus) if at % FOLDS != fold_number])
-        evidence = Evidence(Trigrams(tables))
-        unseen = [text for text, _ in corpus[fold_number::FOLDS]]
+        tables = count_tables([row for at, row in enumerate(corpus) if at % FOLDS != number])
+        evidence, unseen = Evidence(Trigrams(tables)), corpus[number::FOLDS]
         for lexicon, texts in (
-            (bundled, unseen + posts[fold_number::FOLDS]),
+            (bundled, unseen + posts[number::FOLDS] + short_insults(bundled, rng, 1200)),
             (
                 invented_lexicon(hot, cool, rng),
-                [text for text, heat in corpus[fold_number::FOLDS] if heat or rng.random() < 0.2],
+                [row for row in unseen if rng.random() < (0.6 if row[1] else 0.3)],
             ),
         ):
             questions, truths = zip(*examples(texts, lexicon, cloaker, tables["heat"], rng), strict=True)
             rows.append(evidence.measure(questions))
             labels += truths
-            print(f"fold {fold_number}: {len(truths)} candidates, {sum(truths)} real", flush=True)
+            print(f"fold {number}: {len(truths)} candidates, {sum(truths)} real", flush=True)
     GATE_FILE.write_bytes(save(fit(np.concatenate(rows), np.array(labels, np.float32))))
 
 

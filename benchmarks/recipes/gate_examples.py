@@ -8,31 +8,24 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from benchmarks.cloaking import ENGLISH_KINDS, cloak_words, disguise
+from benchmarks.recipes.gate_text import CALM
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
 from pipeline.filtering.draft import Draft
 from pipeline.filtering.evidence import Question
 from pipeline.matching.cloaks import EVERY
 from pipeline.matching.matcher import Matcher
 from pipeline.matching.sounds import dialect_forms, readings
-from pipeline.matching.words import in_dictionary, word_edges
+from pipeline.matching.words import segments
 from pipeline.records import Candidate
 
 KIND_SHARES = {
     "homophone": 60, "pinyin": 7, "initials": 4, "read_aloud": 2, "emoji": 8, "split": 4, "lookalike": 4,
     "swap": 3, "noise": 8, "repeat": 2,
 }  # fmt: skip
-DECORATIONS = [
-    *"😂🤣😭🐶🐷🐮🍺🔥👍🌹🙏🐔🌿💩🤡💀🍉🌞👻👊🐴🐵🦐🍋🐟⭐",
-    " ",
-    "~",
-    "2",
-    "4",
-    "10",
-    "666",
-    "ok",
-    "pk",
-    "yyds",
-]
+DECORATIONS = (
+    *"😂🤣😭🐶🐷🐮🍺🔥👍🌹🙏🐔🌿💩🤡💀🍉🌞👻👊🐴🐵🦐🍋🐟⭐ ~24", "10", "666", "ok", "pk", "yyds",
+)  # fmt: skip
+NICKNAMES = ("{0}{0}", "小{0}", "老{0}", "阿{0}", "{0}哥", "{0}姐", "{0}宝", "{0}总", "{0}{1}", "{0}{1}{2}")
 
 
 @dataclass
@@ -55,7 +48,8 @@ class Cloaked:
 
 
 class Cloaker:
-    def __init__(self, vocabulary: Counter[str], rng: random.Random) -> None:
+    def __init__(self, vocabulary: Counter[str], name_characters: str, rng: random.Random) -> None:
+        self._name_characters = name_characters
         self._rng = rng
         self._vocabulary = vocabulary
         self._by_sound = defaultdict(list)
@@ -78,7 +72,7 @@ class Cloaker:
 
     def cloak(self, entry: Entry) -> str:
         rng, word = self._rng, entry.word
-        if entry.aliases and rng.random() < 0.15:
+        if entry.aliases and rng.random() < 0.35:
             return rng.choice(entry.aliases)
         kinds = dict.fromkeys(ENGLISH_KINDS, 1) if word.isascii() else KIND_SHARES
         kind, other_kind = rng.choices(list(kinds), list(kinds.values()), k=2)
@@ -91,9 +85,18 @@ class Cloaker:
             return disguise(word[:cut], kind, rng) + disguise(word[cut:], other_kind, rng)
         return disguise(word, kind, rng)
 
+    def in_place_of_a_word(self, text: str, stranger: str) -> str:
+        words = segments(text)
+        words[self._rng.randrange(len(words))] = stranger
+        return "".join(words)
+
     def distract(self, text: str) -> str:
-        """Harmless oddness: emoji, numbers, spaced-out text, and disguised words that no list holds."""
+        """Harmless oddness: nicknames, emoji, numbers, spacing, and disguised words that no list holds."""
         rng, roll = self._rng, self._rng.random()
+        if roll > 0.75 and not text.isascii():
+            name = rng.choice(NICKNAMES).format(*rng.choices(self._name_characters, k=3))
+            pronouns = [each for each in "他她你我" if each in text]
+            return text.replace(rng.choice(pronouns), name, 1) if pronouns else name + text
         if roll < 0.08:
             kinds = ENGLISH_KINDS if text.isascii() else list(KIND_SHARES)
             return cloak_words(text, rng, rng.choice(kinds), 0.15)
@@ -107,7 +110,11 @@ class Cloaker:
 
 
 def examples(
-    texts: Sequence[str], lexicon: Lexicon, cloaker: Cloaker, heat_weights: np.ndarray, rng: random.Random
+    texts: Sequence[tuple[str, int]],
+    lexicon: Lexicon,
+    cloaker: Cloaker,
+    heat_weights: np.ndarray,
+    rng: random.Random,
 ) -> Iterator[tuple[Question, bool]]:
     matcher = Matcher(lexicon, EVERY)
     entries = {entry.word: entry for entry in lexicon.entries}
@@ -115,7 +122,13 @@ def examples(
     for entry in lexicon.entries:
         if entry.category != NEUTRAL:
             abuse[entry.word.isascii()].append(entry)
-    for text in texts:
+    aliases = [
+        alias
+        for entry in lexicon.entries
+        for alias in entry.aliases
+        if len(alias) == 2 and not alias.isascii()
+    ]
+    for text, heat in texts:
         cloaked, at = Cloaked(), 0
         opens = (each for each in matcher.candidates(text)[0] if not each.tricks)
         for found in sorted(opens, key=lambda each: (each.start, -each.end)):
@@ -128,22 +141,20 @@ def examples(
             cloaked.add(text[at : found.start], text[at : found.start])
             cloaked.add(cloaker.cloak(entry), entry.word)
             at = found.end
-        rest = text[at:] if at else cloaker.distract(text)
+        if at:
+            rest = text[at:]
+        elif heat == CALM and aliases and text and rng.random() < 0.008:
+            # In a review or a chat, an alias may be meant as written: a dish, a trade or a name.
+            rest = cloaker.in_place_of_a_word(text, rng.choice(aliases))
+        else:
+            rest = cloaker.distract(text)
         cloaked.add(rest, rest)
         draft = Draft(cloaked.text, matcher.candidates(cloaked.text)[0], heat_weights)
         for case in draft.cases:
             candidate = case.candidate
-            is_real = cloaked.hides(candidate) or _is_conventional(candidate, draft.folded)
+            lettered = any(map(str.isascii, cloaked.text[candidate.start : candidate.end]))
+            is_alias = "alias" in candidate.tricks and "noise" not in candidate.tricks
+            is_real = cloaked.hides(candidate) or (is_alias and lettered)
             # Distraction may hide a listed word by chance.
             if is_real or at or rest == text or candidate.word not in text:
                 yield draft.question(case), is_real
-
-
-def _is_conventional(candidate: Candidate, text: str) -> bool:
-    """The training text has cloaks of its own. An alias that stands free, and is no real word, is one."""
-    if "alias" not in candidate.tricks or "noise" in candidate.tricks:
-        return False
-    surface = text[candidate.start : candidate.end]
-    return surface.isascii() or (
-        not in_dictionary(surface) and {candidate.start, candidate.end} <= word_edges(text)
-    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.filtering.trigrams import EDGE, STEP, code_points, hashed, ngrams
+from pipeline.filtering.trigrams import CODE_POINTS, EDGE, STEP, code_points, hashed, ngrams
 from pipeline.matching.folding import fold
 
 BITS = np.uint64(21)
@@ -30,8 +30,8 @@ def _smooth(
     return (counts - discounts) / totals[context_of] + left[context_of] * lower, contexts, left
 
 
-def count_trigrams(texts: Sequence[str]) -> dict[str, np.ndarray]:
-    """The tables that `Trigrams` reads."""
+def count_trigrams(texts: Sequence[str], names: np.ndarray) -> dict[str, np.ndarray]:
+    """The tables that `Trigrams` reads. `names` are the code points of people's names."""
     codes = _codes(texts)
     trigrams, counts3 = np.unique(ngrams(codes)[2], return_counts=True)
     bigrams, bigram_of, counts2 = np.unique(trigrams % (1 << 42), return_inverse=True, return_counts=True)
@@ -42,10 +42,13 @@ def count_trigrams(texts: Sequence[str]) -> dict[str, np.ndarray]:
     # The text is read as a ring, so every unigram and bigram is a context too, in the same order.
     keys, rows = np.unique(hashed(np.concatenate([unigrams, bigrams, trigrams])), return_index=True)
     steps = np.diff(keys, prepend=0)
+    counts = np.unique(codes, return_counts=True)[1]
+    in_names = np.bincount(names, minlength=CODE_POINTS)[unigrams]
     return {
         "key_steps": steps.astype(np.min_scalar_type(steps.max())),
         "costs": _units(np.concatenate([p1, p2, p3]))[rows],
         "backoffs": _units(np.concatenate([left1, left2, np.ones(len(p3))]))[rows],
         "characters": unigrams.astype(np.uint32),
-        "log_frequency": np.log(np.unique(codes, return_counts=True)[1] / len(codes)).astype(np.float32),
+        "log_frequency": np.log(counts / len(codes)).astype(np.float32),
+        "name_share": (in_names / (counts + 20)).astype(np.float32),
     }

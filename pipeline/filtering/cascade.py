@@ -13,7 +13,7 @@ from pipeline.records import Candidate
 from pipeline.versions import fingerprint
 
 HOPELESS = -9.0  # gate log odds that no other evidence can make up for
-UNSURE = (-2.0, 1.5)  # log odds around the threshold within which the model is asked
+UNSURE = (-1.6, 1.6)  # log odds around the threshold within which the model is asked
 MODEL_CONTEXT = {"zh": 8, "en": 40}  # characters on each side
 MOST_QUESTIONS = 200  # for the model, about one comment
 
@@ -45,7 +45,7 @@ class CascadeJudge:
             evidence = {
                 name: cheap[name] for name in ("trigram_gain", "surface_in_dictionary", "kept_share", "heat")
             }
-            evidence |= {"gate_log_odds": case.gate, "other_cloaks": case.other_cloaks}
+            evidence["gate_log_odds"] = case.gate
             if case.model_gain is not None:
                 evidence["model_gain"] = case.model_gain
             doubts[case.candidate] = Doubt(probability(case.log_odds), evidence)
@@ -57,7 +57,7 @@ class CascadeJudge:
         self._ask_gate([(draft, case) for draft in drafts for case in draft.cases])
         # One cloak spoils the context of its neighbours, so they are read again with it restored.
         for draft in drafts:
-            draft.restore([case for case in draft.cases if case.gate > 0])
+            draft.restored = [case.candidate for case in self._accepted(draft)]
         self._ask_gate(
             [
                 (draft, case)
@@ -66,11 +66,6 @@ class CascadeJudge:
                 if case.gate > HOPELESS and draft.restored_near(case.candidate, CONTEXT)
             ]
         )
-        for draft in drafts:
-            draft.restore([case for case in draft.cases if case.gate > 0])
-            for case in draft.cases:
-                case.other_cloaks = draft.count_others(case.candidate)
-                case.log_odds = blend.blend(case)
         for language, scorer in self._scorers.items():
             self._ask_model(drafts, language, scorer)
         return drafts
@@ -81,7 +76,8 @@ class CascadeJudge:
     def _ask_gate(self, cases: list[tuple[Draft, Case]]) -> None:
         found = self._gate.log_odds([draft.question(case) for draft, case in cases])
         for (_, case), log_odds in zip(cases, found, strict=True):
-            case.gate = case.log_odds = log_odds
+            case.gate = log_odds
+            case.log_odds = blend.blend(case)
 
     def _ask_model(self, drafts: list[Draft], language: str, scorer: Scorer) -> None:
         asked = [(draft, case) for draft in drafts for case in self._unsure(draft, language)]

@@ -20,7 +20,6 @@ class Case:
     candidate: Candidate
     heat: float = 0.0
     gate: float = 0.0  # log odds on cheap evidence
-    other_cloaks: int = 0  # that the gate found elsewhere in the comment
     model_gain: float | None = None  # log P(word) - log P(surface), if the language model was asked
     log_odds: float = 0.0  # on all the evidence
 
@@ -75,18 +74,11 @@ class Draft:
         for case in self.cases:
             case.heat = heat.around(case.candidate.start, case.candidate.end)
 
-    def restore(self, cases: list[Case]) -> None:
-        self.restored = [case.candidate for case in without_overlaps(cases)]
-
-    def _restored_within(self, start: int, end: int) -> list[Candidate]:
-        first = bisect_right(self.restored, start, key=lambda each: each.end)
-        return self.restored[first : bisect_left(self.restored, end, key=lambda each: each.start)]
-
-    def count_others(self, candidate: Candidate) -> int:
-        return len(self.restored) - len(self._restored_within(candidate.start, candidate.end))
-
     def restored_near(self, candidate: Candidate, reach: int) -> list[Candidate]:
-        near = self._restored_within(candidate.start - reach, candidate.end + reach)
+        first = bisect_right(self.restored, candidate.start - reach, key=lambda each: each.end)
+        near = self.restored[
+            first : bisect_left(self.restored, candidate.end + reach, key=lambda each: each.start)
+        ]
         return [each for each in near if each.end <= candidate.start or each.start >= candidate.end]
 
     def swap(self, candidate: Candidate, reach: int) -> Swap:

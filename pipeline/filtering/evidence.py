@@ -30,10 +30,10 @@ NAMES = (
     "english", "one_character", "word_length", "surface_length", "kept_share", "surface_in_dictionary",
     "word_in_dictionary", "surface_is_english", "crosses_clause", "crosses_space", "has_digit", "depicts",
     "same_sound", "other_reading", "dialect", "far_sound", "written_frequency", "rarest_written",
-    "meant_frequency", "likely_spelling",
+    "meant_frequency", "likely_spelling", "like_a_name",
 )  # fmt: skip
 
-_CLAUSE_BREAK = re.compile(r"[，。！？；：、,!?;:\n“”（）()《》…]")
+_CLAUSE_BREAK = re.compile(r"[，。！？；：、,!?;:\n“”（）()《》【】\[\]…]")
 
 
 class Question(NamedTuple):
@@ -83,10 +83,8 @@ class Evidence:
         before, surface, word, after = tight
         cut = _, cut_at_start, cut_at_end, _ = _cut(before, surface, after)
         tricks = question.tricks
-        if "alias" in tricks and not (
-            surface.isascii() or (cut_at_start and cut_at_end and not in_dictionary(surface))
-        ):
-            # An alias that is a real word too (伞兵), or parts of two, is no better than a homophone.
+        if "alias" in tricks and not (surface.isascii() or (cut_at_start and cut_at_end)):
+            # An alias that is only parts of two words is no better than a homophone.
             tricks = tuple(kind for kind in tricks if kind != "alias") or ("homophone",) * len(surface)
         return (
             *cut,
@@ -145,6 +143,7 @@ class Evidence:
             max(min(written, default=0), UNSEEN),
             sum(self._frequency(new) for _, new in changes),
             sum(written) - sum(self._sound_frequency(readings(old)[0]) for old, _ in changes),
+            math.log(0.01 + max((self._trigrams.name_share[ord(old)] for old, _ in changes), default=0)),
         )
 
 

@@ -22,18 +22,16 @@ class Gate:
         self.heat_weights = tables["heat"]
         self.version = fingerprint(TRIGRAMS_FILE.read_bytes(), GATE_FILE.read_bytes())
         tensors = load_file(GATE_FILE)
-        # Double precision keeps a result the same in any batch, to far more digits than are published.
         self._layers = [
-            (tensors[f"{layer}.weight"].astype(float), tensors[f"{layer}.bias"])
-            for layer in range(len(tensors) // 2)
+            (tensors[f"{layer}.weight"], tensors[f"{layer}.bias"]) for layer in range(len(tensors) // 2)
         ]
 
     def log_odds(self, questions: Sequence[Question]) -> list[float]:
         found = []
         for start in range(0, len(questions), QUESTIONS_AT_ONCE):
             values = self.evidence.measure(questions[start : start + QUESTIONS_AT_ONCE])
-            for weight, bias in self._layers[:-1]:
-                values = np.maximum(values @ weight + bias, 0)
-            weight, bias = self._layers[-1]
-            found += (values @ weight + bias)[:, 0].tolist()
+            for layer, (weight, bias) in enumerate(self._layers):
+                # Not `@`, whose BLAS threads go on spinning afterwards and take a core from the models.
+                values = np.einsum("ri,io->ro", values.clip(min=0) if layer else values, weight) + bias
+            found += values[:, 0].tolist()
         return found

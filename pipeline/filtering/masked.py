@@ -1,5 +1,6 @@
 """C2TU-BERT (§3.4.1): scoring a word by masking its characters, one token a character."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
@@ -13,10 +14,13 @@ from pipeline.encoders.hub import load_pretrained
 from pipeline.filtering.scorer import Swap, within
 
 HEAD_ROWS = 256  # masked positions that go through the vocabulary head at once
+GLANCE_CONTEXT = 5  # characters on each side of a longer word
+LEAST_DOUBT = 1e-4
+USUAL_UNDOING = -10.0  # log probability that the model turns a restored word back into its surface
 
 
 class Blank(NamedTuple):
-    """A masked position of a row, and the token whose probability is wanted there."""
+    """A position of a row, usually masked, and the token whose probability is wanted there."""
 
     row: tuple[int, ...]
     position: int
@@ -120,16 +124,35 @@ class MaskedScorer:
         return [lower_bound(surface, word) for surface, word in sides]
 
     def glance(self, swaps: Sequence[Swap]) -> list[float]:
-        """One row a swap, with all its changed characters masked together. Lengths must be equal."""
-        sides = []
-        for swap in swaps:
-            before, after = self._context(swap)
-            pairs = list(zip(self._tokens(swap.surface), self._tokens(swap.word), strict=True))
-            row = (*before, *(old if old == new else self._mask for old, new in pairs), *after)
-            changed = [(at, old, new) for at, (old, new) in enumerate(pairs, len(before)) if old != new]
-            sides.append([(Blank(row, at, old), Blank(row, at, new)) for at, old, new in changed])
-        known = self._log_probs(blank for side in sides for pair in side for blank in pair)
-        return [sum(known[old] - known[new] for old, new in side) for side in sides]
+        """One masked row for a character. For a word, two short rows with nothing masked.
+
+        BERT was trained to spot and mend wrong tokens, so it shows its doubt about a word that it can see.
+        That tells more than masking each character in turn, in half the rows. Lengths must be equal.
+        """
+        words = [within(swap, len(swap.word) + 2 * GLANCE_CONTEXT) for swap in swaps if len(swap.word) > 1]
+        sides = [
+            [
+                self._in_view(swap, *pair)
+                for pair in ((swap.surface,) * 2, (swap.word,) * 2, (swap.word, swap.surface))
+            ]
+            for swap in words
+        ]
+        known = self._log_probs(blank for side in sides for blanks in side for blank in blanks)
+
+        def doubt(blanks: list[Blank]) -> float:
+            return math.log(LEAST_DOUBT - sum(known[blank] for blank in blanks))
+
+        of_words = (
+            doubt(word) - doubt(surface) + (fmean(known[blank] for blank in undone) - USUAL_UNDOING) / 2
+            for surface, word, undone in sides
+        )
+        of_characters = iter(self.prob_diff([swap for swap in swaps if len(swap.word) == 1]))
+        return [next(of_words if len(swap.word) > 1 else of_characters) for swap in swaps]
+
+    def _in_view(self, swap: Swap, shown: str, asked: str) -> list[Blank]:
+        before, after = self._context(swap)
+        row = (*before, *self._tokens(shown), *after)
+        return [Blank(row, at, token) for at, token in enumerate(self._tokens(asked), len(before))]
 
 
 def _first_changed(surface: list[Blank], word: list[Blank]) -> Blank:

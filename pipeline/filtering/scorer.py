@@ -26,7 +26,7 @@ class Scorer(Protocol):
         """
 
     def glance(self, swaps: Sequence[Swap]) -> list[float]:
-        """The cheapest estimate of the same quantity that this model can give."""
+        """A cheap stand-in for `prob_diff`, of the same sign and about the same scale."""
 
 
 def within(swap: Swap, room: int) -> Swap:

@@ -40,6 +40,8 @@ class Trigrams:
         characters = tables["characters"]
         self.log_frequency = np.full(CODE_POINTS, UNSEEN, np.float32)
         self.log_frequency[characters] = tables["log_frequency"]
+        self.name_share = np.zeros(CODE_POINTS, np.float32)  # how much of a character's use is in names
+        self.name_share[characters] = tables["name_share"]
 
     def score(self, texts: Sequence[str]) -> Scores:
         """For each character of the joined texts. The first two of each text are only context."""

@@ -13,6 +13,7 @@ from pipeline.records import Candidate
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
 USUAL_SIZE = 400  # Chinese words in the lexicon that confidences are calibrated on
+CROWDING = 1.5  # above 1, since the words that make a list long are its rarest
 LOWEST_PRIOR = -2.0
 TOO_SLIGHT_ALONE = {("initials",), ("read_aloud",), ("leetspeak",)}  # for a word of one character
 
@@ -26,7 +27,7 @@ class Matcher:
         self.version = lexicon.version
         self._index = Index(lexicon.entries, cloaks)
         size = sum(not entry.word.isascii() for entry in lexicon.entries)
-        self._prior = round(max(math.log(USUAL_SIZE / max(size, USUAL_SIZE)), LOWEST_PRIOR), 1)
+        self._prior = round(max(CROWDING * math.log(USUAL_SIZE / max(size, USUAL_SIZE)), LOWEST_PRIOR), 1)
         self._stretches_words = cloaks.gaps
         self._allowed = set(map(fold, lexicon.allowed))
         self._allowed_lengths = defaultdict(set)

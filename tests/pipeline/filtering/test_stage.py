@@ -112,7 +112,7 @@ def test_a_cap_on_the_models_work_shows_in_the_record(bundled):
 def test_trigram_probabilities_sum_to_one_in_any_context():
     rng = random.Random(0)
     texts = ["".join(rng.choices("天地人和水火", k=rng.randint(1, 6))) for _ in range(60)]
-    trigrams = Trigrams(count_trigrams(texts))
+    trigrams = Trigrams(count_trigrams(texts, np.array([ord("天")])))
     for context in ["天地", "\n\n", "火火", "山水", "山山"]:
         log_probs = trigrams.score([context + character for character in "天地人和水火\n"]).log_probs[2::3]
         assert np.exp(log_probs).sum() == pytest.approx(1, abs=0.06)
