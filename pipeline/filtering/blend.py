@@ -1,4 +1,4 @@
-"""The few numbers that combine the gate's odds and the language model's gain into a calibrated probability."""
+"""The few numbers that turn the gate's odds and the model's gain into a calibrated probability."""
 
 from operator import mul
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""C2TU's Algorithm 1 through an index, so that its cost follows the text and not the lexicon."""
+"""C2TU's Algorithm 1 through an index, so that its cost follows the text and hardly the lexicon.
+
+Each word is one bit. A piece of text has, for each place in a word, the bits of the words that it
+could continue there, so one `&` tries the whole lexicon.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,14 +11,12 @@ from typing import NamedTuple
 
 from lexicons.lexicon import Entry
 from pipeline.matching.cloaks import Cloaks
-from pipeline.matching.cloaks.gaps import gaps
+from pipeline.matching.cloaks.gaps import Jumps, gaps
 from pipeline.matching.folding import fold
 
 Tricks = tuple[str, ...]  # the kind of each disguise used, in order
-Meanings = dict[str, Tricks]  # the lexicon characters that a piece of text may stand for
-Move = tuple[int, Meanings, Tricks]  # where a piece ends, what it may mean, and the gap before it
 
-GAP_TRICKS = frozenset({"noise", "repeat"})
+PIECES_KEPT = 4096
 
 
 class Hit(NamedTuple):
@@ -24,112 +26,129 @@ class Hit(NamedTuple):
     tricks: Tricks
 
 
-class Node:
-    """A place in the trie of spellings."""
+class Piece(NamedTuple):
+    """A bit of text that may stand for one character of a word."""
 
-    __slots__ = ("children", "spellings")
+    meanings: dict[str, Tricks]
+    ending: list[int]  # by place in the word: the words that it would end there
+    continuing: list[int]  # and the longer ones that it would fit
+
+
+Move = tuple[int, Piece, Tricks]  # where a piece ends, and the gap before it
+
+
+class Respellings:
+    """Whole words spelt another way. They are not disguised again, so a table of prefixes finds them."""
 
     def __init__(self) -> None:
-        self.children: dict[str, Node] = {}
-        self.spellings: list[tuple[Entry, Tricks]] = []
+        self._by_prefix: dict[str, tuple[tuple[Entry, str], ...]] = {}
 
+    def add(self, written: str, entry: Entry, kind: str) -> None:
+        for length in range(1, len(written) + 1):
+            self._by_prefix.setdefault(written[:length], ())
+        self._by_prefix[written] += ((entry, kind),)
 
-class Opening(NamedTuple):
-    """All the trie's first nodes that a piece reaches, merged so that the second piece is one look-up."""
-
-    words: list[tuple[Node, Tricks]]
-    seconds: dict[str, list[tuple[Node, Tricks]]]
-
-
-def spelling(word: str) -> str:
-    """A word as it is indexed. In a text, a phrase's spaces are gaps."""
-    return fold(word).replace(" ", "")
+    def hits(self, text: str, jumps: Jumps) -> Iterator[Hit]:
+        known = self._by_prefix
+        paths: list[tuple[int, int, str, Tricks]] = [
+            (start, start + 1, character, ()) for start, character in enumerate(text) if character in known
+        ]
+        while paths:
+            start, end, written, tricks = paths.pop()
+            for entry, kind in known[written]:
+                yield Hit(start, end, entry, (*tricks, kind))
+            if end < len(text) and written + text[end] in known:
+                paths.append((start, end + 1, written + text[end], tricks))
+            for to, gap in jumps.get(end, ()):
+                if to < len(text) and written + text[to] in known:
+                    paths.append((start, to + 1, written + text[to], (*tricks, gap)))
 
 
 class Index:
     def __init__(self, entries: Iterable[Entry], cloaks: Cloaks) -> None:
+        def indexed(word: str) -> str:
+            return fold(word).replace(" ", "") if cloaks.gaps else fold(word)  # a phrase's spaces are gaps
+
         self._gaps = cloaks.gaps
-        self._root = Node()
-        self._meanings: dict[str, Meanings] = defaultdict(dict)
-        alphabet: set[str] = set()
-        for entry in entries:
-            word = spelling(entry.word) if cloaks.gaps else fold(entry.word)
-            alphabet.update(word)
-            self._add(word, entry, ())
-            for kind, disguises in cloaks.of_word.items():
-                for disguise in sorted(set(map(spelling, disguises(entry))) - {word}):
-                    self._add(disguise, entry, (kind,))
+        # Short words first, since they match most often and low bits are the cheapest.
+        self._words = sorted(((indexed(each.word), each) for each in entries), key=lambda each: len(each[0]))
+        self._longest = len(self._words[-1][0]) if self._words else 0
+        self._uses: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._respellings = Respellings()
+        for number, (written, entry) in enumerate(self._words):
+            for place, character in enumerate(written):
+                self._uses[character].append((number, place))
+            for kind, respellings_of in cloaks.of_word.items():
+                for respelt in set(map(indexed, respellings_of(entry))) - {written}:
+                    self._respellings.add(respelt, entry, kind)
+        meanings: dict[str, dict[str, Tricks]] = defaultdict(dict, {each: {each: ()} for each in self._uses})
         for kind, disguises_of in cloaks.of_character.items():
             tricks = (kind,)
-            for character in sorted(alphabet):
+            for character in self._uses:
                 for disguise in disguises_of(character):
-                    self._meanings[disguise].setdefault(character, tricks)
-        self._meanings = dict(self._meanings)
+                    meanings[disguise].setdefault(character, tricks)
+        self._meanings = dict(meanings)
         self._lengths: dict[str, set[int]] = {}  # of the longer pieces, by their first two characters
-        for piece in self._meanings:
-            if len(piece) > 1:
-                self._lengths.setdefault(piece[:2], set()).add(len(piece))
-        self._opening = lru_cache(8192)(self._merge_first_nodes)
+        for text in meanings:
+            if len(text) > 1:
+                self._lengths.setdefault(text[:2], set()).add(len(text))
+        self._piece = lru_cache(PIECES_KEPT)(self._make_piece)
 
-    def _add(self, written: str, entry: Entry, tricks: Tricks) -> None:
-        node = self._root
-        for character in written:
-            self._meanings[character][character] = ()
-            node = node.children.get(character) or node.children.setdefault(character, Node())
-        node.spellings.append((entry, tricks))
-
-    def _merge_first_nodes(self, piece: str) -> Opening:
-        opening = Opening([], {})
-        for character, tricks in self._meanings[piece].items():
-            if node := self._root.children.get(character):
-                if node.spellings:
-                    opening.words.append((node, tricks))
-                for second, child in node.children.items():
-                    opening.seconds.setdefault(second, []).append((child, tricks))
-        return opening
+    def _make_piece(self, text: str) -> Piece:
+        piece = Piece(self._meanings[text], [0] * self._longest, [0] * self._longest)
+        for character in piece.meanings:
+            for number, place in self._uses[character]:
+                is_last = place == len(self._words[number][0]) - 1
+                (piece.ending if is_last else piece.continuing)[place] |= 1 << number
+        return piece
 
     def _pieces(self, text: str) -> list[list[Move]]:
         """The pieces that begin at each place, and none at the end."""
-        meanings = self._meanings
+        known, piece = self._meanings, self._piece
         pieces: list[list[Move]] = [
-            [(end, meanings[character], ())] if character in meanings else []
+            [(end, piece(character), ())] if character in known else []
             for end, character in enumerate(text, 1)
         ]
         for at in range(len(text) - 1 if self._lengths else 0):
             for length in self._lengths.get(text[at : at + 2], ()):
-                if at + length <= len(text) and text[at : at + length] in meanings:
-                    pieces[at].append((at + length, meanings[text[at : at + length]], ()))
+                if at + length <= len(text) and text[at : at + length] in known:
+                    pieces[at].append((at + length, piece(text[at : at + length]), ()))
         return [*pieces, []]
 
     def hits(self, text: str) -> Iterator[Hit]:
-        """Every stretch of folded text that spells an entry, openly or in disguise, by its start."""
+        """Every stretch of folded text that spells an entry, openly or in disguise."""
         pieces = self._pieces(text)
         moves = pieces.copy()
-        for at, onward in gaps(text).items() if self._gaps else ():
-            after_gaps = [(end, meanings, (kind,)) for to, kind in onward for end, meanings, _ in pieces[to]]
-            moves[at] = pieces[at] + after_gaps
+        jumps = gaps(text) if self._gaps else {}
+        for at, onward in jumps.items():
+            moves[at] = pieces[at] + [
+                (end, piece, (kind,)) for to, kind in onward for end, piece, _ in pieces[to]
+            ]
+        paths: list[tuple[int, tuple[Move, ...]]] = []
         for start, firsts in enumerate(pieces):
-            reached = []
-            for middle, _, _ in firsts:
-                words, seconds = self._opening(text[start:middle])
-                for node, tricks in words:
-                    yield from _hits_at(node, start, middle, tricks)
-                for end, meanings, gap in moves[middle] if seconds else ():
-                    for second in seconds.keys() & meanings.keys():
-                        for node, tricks in seconds[second]:
-                            reached.append((node, end, tricks + gap + meanings[second]))
-            while reached:
-                node, at, tricks = reached.pop()
-                if node.spellings:
-                    yield from _hits_at(node, start, at, tricks)
-                for end, meanings, gap in moves[at]:
-                    for character in node.children.keys() & meanings.keys():
-                        reached.append((node.children[character], end, tricks + gap + meanings[character]))
+            for move in firsts:
+                _, ending, continuing = move[1]
+                if ending[0]:
+                    yield from self._spelt(ending[0], start, (move,))
+                if continuing[0]:
+                    paths.append((continuing[0], (move,)))
+            while paths:
+                alive, path = paths.pop()
+                place = len(path)
+                for move in moves[path[-1][0]]:
+                    _, ending, continuing = move[1]
+                    if ended := alive & ending[place]:
+                        yield from self._spelt(ended, start, (*path, move))
+                    if still := alive & continuing[place]:
+                        paths.append((still, (*path, move)))
+        yield from self._respellings.hits(text, jumps)
 
-
-def _hits_at(node: Node, start: int, end: int, tricks: Tricks) -> list[Hit]:
-    return [
-        Hit(start, end, entry, tricks + respelt)
-        for entry, respelt in node.spellings
-        if not respelt or GAP_TRICKS.issuperset(tricks)
-    ]
+    def _spelt(self, bits: int, start: int, path: tuple[Move, ...]) -> Iterator[Hit]:
+        while bits:
+            number = bits.bit_length() - 1
+            bits ^= 1 << number
+            written, entry = self._words[number]
+            tricks: Tricks = ()
+            for character, (_, piece, gap) in zip(written, path, strict=True):
+                tricks += gap + piece.meanings[character]
+            yield Hit(start, path[-1][0], entry, tricks)

@@ -33,7 +33,7 @@ def _names() -> dict[str, set[str]]:
 @cache
 def _by_reading() -> dict[str, set[str]]:
     """Emoji under each name, and under the sound of each character of a name."""
-    signs = defaultdict(set)
+    signs: dict[str, set[str]] = defaultdict(set)
     for sign, names in _names().items():
         for name in names:
             for reading in (name, *(sound for character in name for sound in readings(character)[:1])):

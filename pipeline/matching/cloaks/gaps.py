@@ -4,6 +4,8 @@ from collections import defaultdict
 
 import regex
 
+Jumps = dict[int, list[tuple[int, str]]]
+
 MOST_NOISE = 4  # visible characters; there is no limit on invisible ones
 MOST_DOUBLED = 3  # times that a word itself may hold a character in a row
 
@@ -12,7 +14,7 @@ _VISIBLE = regex.compile(r"[^\p{Cf}\p{M}]")
 _REPEATS = regex.compile(r"(\w)\1+")
 
 
-def gaps(text: str) -> dict[int, list[tuple[int, str]]]:
+def gaps(text: str) -> Jumps:
     """For each place where a gap can begin, the places where the word may go on, with the gap's kind."""
     found = defaultdict(list)
     for run in _NOISE.finditer(text):
