@@ -15,7 +15,7 @@ from pipeline.versions import fingerprint
 HOPELESS = -9.0  # gate log odds that no other evidence can make up for
 UNSURE = (-1.6, 1.6)  # log odds around the threshold within which the model is asked
 MODEL_CONTEXT = {"zh": 8, "en": 40}  # characters on each side
-MOST_QUESTIONS = 200  # for the model, about one comment
+MOST_QUESTIONS = 100  # for the model, about one comment
 
 
 class CascadeJudge:
