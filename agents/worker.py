@@ -1,6 +1,7 @@
 """A worker process: some of the three agents, their health, and an orderly stop."""
 
 import asyncio
+import gc
 import tempfile
 from collections.abc import Collection
 from contextlib import AsyncExitStack
@@ -82,6 +83,7 @@ class Worker:
     async def _consume(self, agents: list[StageAgent], health: list[StageHealth]) -> None:
         for agent in agents:
             await agent.load()  # before joining, so that a worker that cannot work takes no partitions
+        gc.freeze()  # or each full collection walks the models and word lists, and holds up every stage
         work = [
             *(agent.run() for agent in agents),
             *(each.watch() for each in health),

@@ -118,9 +118,10 @@ def scaling(kafka: Kafka, folder: Path, source: Path, profile: list[str], count:
 
 
 def backlog(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: int) -> Report:
-    """A worker's resident memory at each tenth of a backlog that was there before it started."""
+    """A worker's resident memory at each tenth of a backlog. To save time, nine in ten are repeats."""
+    texts, rng = repeated_to(count // 10 + 100, distinct_texts(source)), random.Random(0)
     kafka.create("backlog", 6)
-    kafka.send("backlog", ({"text": text} for text in repeated_to(count, distinct_texts(source))))
+    kafka.send("backlog", ({"text": texts[rng.randrange(100) if n % 10 else n // 10]} for n in range(count)))
     with streaming(kafka, folder, profile, prefix="backlog") as stream:
         worker, memory, began = psutil.Process(stream.workers[0].process.pid), [], time.monotonic()
         for tenth in range(1, 11):
