@@ -7,12 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
+import torch
 import typer
 
 from benchmarks import labelled
 from benchmarks.tables import print_table
 from decloak.batches import batches
-from pipeline.encoders import load_encoder
+from pipeline.encoders.encoder import TorchEncoder, load_body
 from pipeline.records import Comment, Verdict
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.stages import Stages
@@ -127,11 +128,13 @@ class Table:
 
     def speed(self) -> list[Row]:
         """Rounds alternate with the plain pass, so that other load on the machine falls on both."""
-        encoder = load_encoder(DEFAULT_ENCODERS["zh"].name, device="cpu", exact=True)
+        name = DEFAULT_ENCODERS["zh"].name
+        encoder = TorchEncoder(name, load_body(name, None), torch.device("cpu"))
         comments = [
             Comment("", text) for text in dict.fromkeys(e.text for e in labelled.toxicloak(self.data, "key"))
         ]
         self.stages.moderate(comments[-64:])
+        encoder.encode(encoder.tokenizer([comments[-1].text])["input_ids"])
         plain = unveil = classify = 0.0
         for turn in range(ROUNDS):
             batch = comments[turn::ROUNDS][: TIMED[self.profile]]

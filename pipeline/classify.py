@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 from lexicons.watched import Watched
 from pipeline.encoders.devices import pick_device
@@ -87,7 +88,7 @@ class ClassifyStage:
             dict(zip(LABELS, assessment.scores, strict=True)) if assessment else None
         )
         action, rule = policy.decide(record, label, scores, domain)
-        carried = {name: getattr(record, name) for name in _CARRIED} | {
+        carried: dict[str, Any] = {name: getattr(record, name) for name in _CARRIED} | {
             "versions": record.versions | {"model": self.version, "policy": policy.version},
             "processed_at": now_ms(),
         }

@@ -33,11 +33,11 @@ class Authored:
                     text,
                 )
 
-    def _entries(self) -> list[Entry]:
+    def entries(self) -> list[Entry]:
         return [entry for entry in self.lexicon.entries if language_of(entry.word) == self.language]
 
     def _abuse(self) -> list[Entry]:
-        return [entry for entry in self._entries() if entry.severity >= 2 and not entry.ordinary]
+        return [entry for entry in self.entries() if entry.severity >= 2 and not entry.ordinary]
 
     def plain(self) -> list[Example]:
         return [
@@ -78,7 +78,7 @@ class Authored:
                 examples += [
                     Example(text, (_label(entry),), entry.domain, copy_of=entry.word) for text in texts
                 ]
-        names = [(entry.domain, entry.word) for entry in self._entries() if entry.category == NEUTRAL]
+        names = [(entry.domain, entry.word) for entry in self.entries() if entry.category == NEUTRAL]
         examples += [Example(name, ("normal",), domain) for domain, name in names + self.fillers("group")]
         allowed = [phrase for phrase in self.lexicon.allowed if language_of(phrase) == self.language]
         return examples + [Example(phrase, ("normal",), "general") for phrase in allowed]

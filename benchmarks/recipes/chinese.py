@@ -11,14 +11,15 @@ from benchmarks.cloaking import CHINESE_KINDS, cloak_words
 from benchmarks.data import chinese_training_text
 from benchmarks.recipes.authored import Authored
 from benchmarks.recipes.mixing import copies, drawn, padded, weighed
+from lexicons.lexicon import NEUTRAL
 from pipeline.tad.examples import Example
 from pipeline.tad.options import DEFAULT_ENCODERS, Plan, Schedule
 
 PLAN = Plan(
     language="zh",
     encoder=DEFAULT_ENCODERS["zh"],
-    schedule=Schedule(epochs=3, infusion=0.05),
-    encoder_characters=1_300_000,
+    schedule=Schedule(epochs=2, infusion=0.05),
+    encoder_characters=1_000_000,
     held_out=0.03,
     unsure=(0.2, 0.85),
 )
@@ -47,6 +48,19 @@ def _everyday(data: Path) -> list[Example]:
     ]
 
 
+def _innocent_uses(data: Path, authored: Authored) -> list[Example]:
+    """Sentences from reviews and film talk that hold a group's name, or a word that can also be abuse."""
+    texts = chinese_training_text(data)
+    sentences = [
+        Example(sentence, ("normal",))
+        for text in texts["snownlp"] + texts["kdconv"]
+        for sentence in _SENTENCE.findall(text)
+        if "你" not in sentence
+    ]
+    words = [entry.word for entry in authored.entries() if entry.ordinary or entry.category == NEUTRAL]
+    return [use for word in words for use in drawn((each for each in sentences if word in each.text), 25)]
+
+
 def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     cold = labelled.cold(data, "train")
     swsr = authored.without_abuse([each for each in labelled.swsr(data) if len(each.text) <= 90])
@@ -60,6 +74,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "cold": cold,
         "swsr": weighed(swsr, 0.7),
         "everyday": everyday,
+        "innocent uses": authored.without_abuse(_innocent_uses(data, authored)),
         "written": weighed(written, 3),
         "made": made,
         "cloaked": copies(to_cloak, _cloaked),

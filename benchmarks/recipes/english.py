@@ -1,7 +1,10 @@
 """The English model's data and plan."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
+
+import regex
 
 from benchmarks import labelled
 from benchmarks.recipes.authored import Authored
@@ -13,7 +16,7 @@ from pipeline.tad.tokens import common_syllables
 PLAN = Plan(
     language="en",
     encoder=DEFAULT_ENCODERS["en"],
-    schedule=Schedule(epochs=4, infusion=0.05),
+    schedule=Schedule(epochs=3, infusion=0.05),
     held_out=0.03,
     unsure=(0.05, 1.0),  # even where abuse is certain, the encoder helps to tell hate from offence
 )
@@ -24,6 +27,9 @@ PROVENANCE = [
     "The numbers that blend its members were then refitted on HateXplain's validation split.",
     "`python -m benchmarks.recipes.build en` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
+_PEOPLE = regex.compile(
+    r"\b(?:we|they|you|them|us|people|everyone|friends|fans|kids|guys)\b(?!['’])", regex.I
+)
 _LEET = str.maketrans("aeios", "43105")
 
 
@@ -70,6 +76,17 @@ def _not_english(count: int) -> list[Example]:
     ]
 
 
+def _mentioning_groups(harmless: list[Example], authored: Authored) -> list[Example]:
+    """Harmless text with a group in place of a pronoun. In HateXplain, groups mostly come with abuse."""
+    groups = [name for _, name in authored.fillers("group")]
+
+    def mention(text: str, rng: random.Random) -> str:
+        return _PEOPLE.sub(rng.choice(groups), text, count=1)
+
+    mentions = [copy for salt in "abc" for copy in copies(harmless, mention, salt)]
+    return [replace(each, votes=("normal",), domain=None) for each in mentions]
+
+
 def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     tweets = labelled.davidson(data)
     harmless = [each for each in tweets if each.label == "normal"]
@@ -77,7 +94,13 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     written = authored.plain()
     made = authored.filled_frames(12) + authored.lexicon_rows(2)
     padding = [each.text for each in written if (each.label, each.domain) == ("normal", "general")]
+    # Kind words about groups are what the public sets lack most.
+    kind = [each for each in made if each.label == "normal" and each.domain != "general"]
+    mild = [each for each in harmless if set(each.votes) == {"normal"}]
+    mild += [each for each in written if (each.label, each.domain) == ("normal", "general")]
     return {
+        "kind": kind,
+        "mentions": _mentioning_groups(mild, authored),
         "hatexplain": labelled.hatexplain(data, "train"),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
         "written": weighed(written, 2),

@@ -49,7 +49,7 @@ class LabelledFiles:
         self._refused = 0
 
     def source(self, path: Path, domain: str | None = None) -> Source:
-        return Source(path=path, domain=domain, **self._reading)
+        return Source.model_validate(self._reading | {"path": path, "domain": domain})
 
     def _refuse(self, message: str) -> None:
         self._refused += 1

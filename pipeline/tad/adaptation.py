@@ -1,8 +1,10 @@
 """Adapting a trained model to a new domain."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from pipeline.errors import DecloakError
+from pipeline.tad.compact import CompactEmbedding, vocabulary_of
 from pipeline.tad.examples import Example, tally
 from pipeline.tad.lessons import passages_of, split
 from pipeline.tad.model import Model
@@ -41,6 +43,7 @@ def adapt(
 
     lessons = workshop.lessons([*source, *learned], domains)
     target = passages_of([*learned, *(example for example in examples if not example.votes)], workshop.unveil)
+    cast(CompactEmbedding, model.compact.embedding).extend(vocabulary_of(lessons.passages[len(source) :]))
     workshop.fit(model, lessons, schedule, target)
     if learned:
         model.ngrams.fit(lessons, NGRAM_PENALTY)

@@ -34,6 +34,14 @@ class CompactEmbedding(Embedding):
         self._ids = {token: number for number, token in enumerate(vocabulary)}
         self.vectors = nn.Parameter(torch.randn(len(vocabulary), width) * 0.05)
 
+    def extend(self, tokens: Sequence[str]) -> None:
+        """New tokens start from the unknown token's vector, so no output changes until they are trained."""
+        new = [token for token in tokens if token not in self._ids]
+        self._ids |= {token: number for number, token in enumerate(new, len(self.vocabulary))}
+        self.vocabulary = [*self.vocabulary, *new]
+        old = self.vectors.detach()
+        self.vectors = nn.Parameter(torch.cat([old, old[UNKNOWN].expand(len(new), -1)]))
+
     def row(self, passage: Passage) -> Row:
         return self.row_of(passage, tokenise(passage.text))
 

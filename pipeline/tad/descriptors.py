@@ -27,9 +27,7 @@ class DomainDescriptors(nn.Module):
     def additive_attention(self, hidden: Tensor, real: Tensor) -> Tensor:
         """Equation 2: a, as (rows, domains, tokens)."""
         descriptors = descriptor_self_attention(self.M) if self.self_attention else self.M
-        tokens = self.Q(hidden)
-        # One domain at a time stays in the processor's cache.
-        similarity = torch.stack(
-            [(tokens + each).tanh_() @ self.v.weight[0] for each in self.P(descriptors)], 1
-        )
+        # tanh(x) is 2·sigmoid(2x) − 1, which a CPU computes far faster, and the softmax ignores the constant.
+        tokens, v = self.Q(2 * hidden), 2 * self.v.weight[0]
+        similarity = torch.stack([(tokens + each).sigmoid_() @ v for each in 2 * self.P(descriptors)], 1)
         return similarity.masked_fill(~real[:, None], -torch.inf).softmax(-1)

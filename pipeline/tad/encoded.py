@@ -47,7 +47,7 @@ class FrozenEmbedding(Embedding):
         probe = reader.encode([reader.tokenizer(PROBE)["input_ids"]]).mean(0)
         probe = (probe - probe.mean()).clamp(-probe.std(), probe.std())  # a few outliers would hide the rest
         if not self.probe.any():
-            self.probe = probe.clone()
+            self.probe.copy_(probe)
         elif (
             probe.shape != self.probe.shape or torch.cosine_similarity(probe, self.probe, 0) < PROBE_LIKENESS
         ):
@@ -102,7 +102,7 @@ class TunedEmbedding(FrozenEmbedding):
 
         super().__init__(choice, states, width, threads)
         self.encoder: Any = load_body(choice.name, choice.layers).requires_grad_(False)
-        depth = self.encoder.config.num_hidden_layers
+        depth = self._depth
         stacks = [
             part for part in self.encoder.modules() if isinstance(part, nn.ModuleList) and len(part) == depth
         ]
@@ -113,12 +113,16 @@ class TunedEmbedding(FrozenEmbedding):
         for layer in list(stacks[0])[-choice.trained_layers :]:
             layer.requires_grad_(True)
 
+    @property
+    def _depth(self) -> int:
+        return self.encoder.config.num_hidden_layers
+
     def _load(self) -> "Encoder":
         """The frozen part alone, which the probe checks: the rest is in the checkpoint."""
-        from pipeline.encoders import load_encoder
+        from pipeline.encoders.encoder import TorchEncoder, load_body
 
-        frozen = self.encoder.config.num_hidden_layers - self.choice.trained_layers
-        return load_encoder(self.choice.name, layers=frozen, device=str(self.probe.device), exact=True)
+        frozen = load_body(self.choice.name, self._depth - self.choice.trained_layers)
+        return TorchEncoder(self.choice.name, frozen, self.probe.device)
 
     def _states(self, rows: Sequence[np.ndarray]) -> Tensor:
         windows = [window for ids in rows for window in self._windows(ids)]

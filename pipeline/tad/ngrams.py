@@ -78,4 +78,4 @@ class Ngrams(nn.Module):
             return misfit.detach() + penalty * change.square().sum()
 
         optimiser.step(loss)
-        self.weights += change * freedom
+        self.weights.add_(change * freedom)

@@ -14,8 +14,8 @@ class Strict(BaseModel):
 class Architecture(Strict):
     """The sizes and parts of one Tad network."""
 
-    width: int = Field(96, ge=2, le=1024, multiple_of=2)
-    dropout: float = Field(0.3, ge=0, lt=1)
+    width: int = Field(default=96, ge=2, le=1024, multiple_of=2)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
     marks: bool = True  # the lexicon as an input, beside the paper's loss
     lstm: bool = True
     descriptors: bool = True
@@ -26,21 +26,21 @@ class Architecture(Strict):
 class Schedule(Strict):
     """How one network is fitted."""
 
-    epochs: int = Field(3, ge=1)
-    min_steps: int = Field(150, ge=0)  # small data gets more epochs
-    batch_size: int = Field(64, ge=1)
-    learning_rate: float = Field(3e-3, gt=0)
-    infusion: float = Field(0.2, ge=0)  # λ
+    epochs: int = Field(default=3, ge=1)
+    min_steps: int = Field(default=150, ge=0)  # small data gets more epochs
+    batch_size: int = Field(default=64, ge=1)
+    learning_rate: float = Field(default=3e-3, gt=0)
+    infusion: float = Field(default=0.2, ge=0)  # λ
     weighting: bool = True
     weighted_loss: bool = False
     upsampling: bool = False
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
 
 class EncoderChoice(Strict):
     name: str
-    layers: int | None = Field(None, ge=1)  # the lowest so many; all if unset
-    trained_layers: int = Field(0, ge=0)  # the top so many of those
+    layers: int | None = Field(default=None, ge=1)  # the lowest so many; all if unset
+    trained_layers: int = Field(default=0, ge=0)  # the top so many of those
 
 
 class Plan(Strict):
@@ -50,9 +50,11 @@ class Plan(Strict):
     encoder: EncoderChoice | None = None
     architecture: Architecture = Architecture()
     schedule: Schedule = Schedule()
-    encoder_characters: int | None = Field(None, ge=1)  # caps the text that the encoder's network learns from
-    held_out: float = Field(0.1, ge=0, le=0.5)
-    rehearsal: int = Field(1500, ge=0)
+    encoder_characters: int | None = Field(
+        default=None, ge=1
+    )  # caps the text that the encoder's network learns from
+    held_out: float = Field(default=0.1, ge=0, le=0.5)
+    rehearsal: int = Field(default=1500, ge=0)
     unsure: tuple[float, float] = (0.05, 0.95)  # the compact toxicity between which the encoder is asked
 
 

@@ -1,16 +1,20 @@
 """Dividing a comment between the languages' models, and each part into windows."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
 
+from lexicons.lexicon import NEUTRAL
 from pipeline.language import HAN, LATIN_WORD
-from pipeline.tad.passages import Passage
+from pipeline.tad.passages import KINDS, Passage
 from pipeline.tad.tokens import TOKEN, syllables_of
 
 WINDOW_TOKENS = 160
 OVERLAP_TOKENS = 16
+CLOSE_UP_TOKENS = 16  # on each side of a word, at most
+PADDING_RATIO = 4
 MAX_WORD = 24
 
 _LATIN_STRETCH = regex.compile(r"\p{Latin}[^\p{Han}]*")
@@ -74,10 +78,28 @@ def _stretches(text: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
+def _close_ups(part: Passage) -> Iterator[tuple[int, int]]:
+    """The sentence around each abusive word, where so much else stands beside it as to drown it."""
+    marks = [mark for mark in part.marks if KINDS[mark.kind] != NEUTRAL]
+    tokens = [match.span() for match in TOKEN.finditer(part.text)] if marks else []
+    ends = {at for at, (start, _) in enumerate(tokens) if part.text[start] in _SENTENCE_ENDS}
+    last = -1
+    for mark in marks:
+        at = bisect_left(tokens, (mark.start, 0))
+        if at <= last or at == len(tokens):
+            continue
+        before = range(at, max(at - CLOSE_UP_TOKENS, 0) - 1, -1)
+        after = range(at, min(at + CLOSE_UP_TOKENS + 1, len(tokens)))
+        first = next((each for each in before if each - 1 in ends), before[-1])
+        last = next((each for each in after if each in ends), after[-1])
+        if len(tokens) > PADDING_RATIO * (last + 1 - first):
+            yield tokens[first][0], max(tokens[last][1], mark.end)
+
+
 def windows_of(passage: Passage) -> list[Window]:
     """Nothing, if the passage holds no Chinese or Latin word."""
     return [
         Window(language, start, part.cut(start, end))
         for language, part in _parts(passage).items()
-        for start, end in _stretches(part.text)
+        for start, end in dict.fromkeys([*_stretches(part.text), *_close_ups(part)])
     ]

@@ -39,7 +39,7 @@ class Source(Strict):
         Field(default_factory=dict)
     )
     domain: str | None = None  # for rows that name none
-    weight: float = Field(1.0, gt=0)
+    weight: float = Field(default=1.0, gt=0)
     encoding: str = "utf-8"
     input_format: Format = "auto"
 

@@ -15,7 +15,7 @@ CHUNK = 256
 class StateStore:
     def __init__(self, path: Path, width: int) -> None:
         self._width = width
-        self._database = sqlite3.connect(path)
+        self._database = sqlite3.connect(path, timeout=60)
         self._database.execute("PRAGMA page_size = 32768")
         self._database.execute("CREATE TABLE IF NOT EXISTS states (row BLOB PRIMARY KEY, hidden BLOB)")
 

@@ -44,5 +44,5 @@ def workshop(unveil, tmp_path):
 
 @pytest.fixture(scope="package")
 def plan():
-    schedule = Schedule(min_steps=40, batch_size=16, learning_rate=0.02)
+    schedule = Schedule(min_steps=100, batch_size=16, learning_rate=0.02)
     return Plan(language="en", architecture=Architecture(width=16), schedule=schedule)

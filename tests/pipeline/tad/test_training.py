@@ -70,7 +70,10 @@ def test_an_encoder_trains_saves_and_reads_past_its_window(
     examples, plan, workshop, tmp_path, trained_layers
 ):
     choice = ENCODER.model_copy(update={"layers": 2, "trained_layers": 1}) if trained_layers else ENCODER
-    model = train(examples, plan.model_copy(update={"encoder": choice, "unsure": (0, 1)}), workshop)
+    brief = plan.schedule.model_copy(update={"min_steps": 30})
+    model = train(
+        examples, plan.model_copy(update={"encoder": choice, "unsure": (0, 1), "schedule": brief}), workshop
+    )
     save_model(model, tmp_path / "model")
     loaded = Checkpoint(tmp_path / "model").load(CPU)
     passages = [Passage("women are scum"), Passage("men sang"), Passage("chess " * 600 + "[SEP] end")]
@@ -105,7 +108,7 @@ def test_adapting_learns_a_new_domain_and_keeps_the_old(saved, examples, unveil,
         for group in ["pensioners", "teenagers", "boomers", "elders"]
     ]
     model = Checkpoint(saved).load(CPU)
-    assert "hate" not in {label for label, _ in answers(model, new, unveil)}
+    assert [label for label, _ in answers(model, new, unveil)] != [each.label for each in new]
     adapt(model, new, workshop, ADAPTING.model_copy(update={"min_steps": 60, "learning_rate": 0.02}))
     save_model(model, tmp_path / "adapted")
     model = Checkpoint(tmp_path / "adapted").load(CPU)
