@@ -10,6 +10,7 @@ from pipeline.encoders.devices import pick_device
 from pipeline.errors import DecloakError
 from pipeline.language import foreign_letters
 from pipeline.policy import Policy, load_policy
+from pipeline.reading.reader import Reader, Reading, as_written
 from pipeline.records import LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
 from pipeline.settings import PipelineSettings
@@ -56,7 +57,10 @@ class ClassifyStage:
             language: checkpoint.load(device, compact_only=compact_only, threads=settings.threads)
             for language, checkpoint in checkpoints_for(settings).items()
         }
-        self.version = fingerprint(compact_only, *(model.version for model in self.models.values()))
+        self._reader = None if compact_only else Reader()
+        self.version = fingerprint(
+            self._reader and self._reader.version, *(model.version for model in self.models.values())
+        )
         self._repeats: RepeatCache[Assessment | None] = RepeatCache(settings.cache_size)
 
     def __call__(self, records: Sequence[Unveiled]) -> list[Verdict]:
@@ -68,9 +72,16 @@ class ClassifyStage:
             for record in records
         ]
 
+    def _read(self, passage: Passage) -> Reading:
+        return self._reader.read(passage) if self._reader else as_written(passage)
+
     def assess(self, passages: Sequence[Passage]) -> list[Assessment | None]:
         """None for a passage that holds no word in a language that we read."""
-        windows = [(number, window) for number, each in enumerate(passages) for window in windows_of(each)]
+        windows = [
+            (number, window)
+            for number, each in enumerate(passages)
+            for window in windows_of(self._read(each).passage)
+        ]
         found = defaultdict(list)
         for language, model in self.models.items():
             if own := [(number, window.passage) for number, window in windows if window.language == language]:
@@ -102,8 +113,10 @@ class ClassifyStage:
 
     def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
         """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""
-        passage = passage_of(text, spans)
-        stretches = origins(passage, spans)
+        unveiled = passage_of(text, spans)
+        in_text = origins(unveiled, spans)
+        passage, in_unveiled = self._read(unveiled)
+        stretches = [(in_text[start][0], in_text[end - 1][1]) for start, end in in_unveiled]
         weights: dict[tuple[int, int], float] = defaultdict(float)
         for language, shift, window in windows_of(passage):
             for start, end, weight in self.models[language].attention(window):
