@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from agents.delivery import deliver
 from agents.metrics import Metrics
 from agents.outbox import Outbox
 from agents.reading import FETCH_OPTIONS
-from agents.step import Step
+from agents.step import Passed, Refused, Step
 
 # Short batches keep a stop or a rebalance quick, however slow the model is.
 BATCH_SECONDS = 2
@@ -46,14 +46,16 @@ class _App(faust.App):
 
 
 class StageAgent:
-    """Each stage has an app and a consumer group of its own, so a slow stage cannot block another."""
+    """Each stage has an app and a consumer group of its own, so a full queue in one cannot block another."""
 
-    def __init__(self, step: Step[Any], outbox: Outbox, metrics: Metrics, scratch: Path) -> None:
+    def __init__(
+        self, step: Step[Any], outbox: Outbox, metrics: Metrics, thread: Executor, scratch: Path
+    ) -> None:
         self.step = step
         self.finished_at = time.monotonic()
         self._outbox = outbox
         self._metrics = metrics
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix=step.name)
+        self._thread = thread
         self._work: Future[Any] | None = None
         self._failure: BaseException | None = None
         self._failed = asyncio.Event()
@@ -106,9 +108,12 @@ class StageAgent:
 
     async def _handle(self, batch: Batch) -> None:
         step = self.step
-        began = time.monotonic()
-        outcomes = await self._in_thread(lambda: step.run(batch.records))
-        seconds = time.monotonic() - began
+
+        def timed() -> tuple[list[Passed | Refused], float]:
+            began = time.monotonic()
+            return step.run(batch.records), time.monotonic() - began
+
+        outcomes, seconds = await self._in_thread(timed)
         passed, refused = await deliver(self._outbox, outcomes, step.name, step.route[1], step.topics.dead)
 
         self.finished_at = time.monotonic()
@@ -139,6 +144,5 @@ class StageAgent:
         """Finish the batch in hand, commit and leave the group."""
         if self.app.started:
             await self.app.stop()
-        self._thread.shutdown(wait=False)
         if self._failure is not None:
             raise self._failure

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import tempfile
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,12 @@ class Worker:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="decloak-")))
             outbox = await stack.enter_async_context(open_outbox(self.settings, patient=True))
             metrics = Metrics()
-            agents = self._agents = [StageAgent(step, outbox, metrics, scratch) for step in self._steps]
+            # Stages take turns. In threads of their own they fight for the GIL at each tensor operation.
+            thread = ThreadPoolExecutor(1, thread_name_prefix="stages")
+            stack.callback(thread.shutdown, wait=False)
+            agents = self._agents = [
+                StageAgent(step, outbox, metrics, thread, scratch) for step in self._steps
+            ]
             health = [StageHealth(agent, metrics) for agent in agents]
             self.health_port = await stack.enter_async_context(serve_health(self.settings, health, metrics))
             log.info("starting", stages=[each.name for each in health], health_port=self.health_port)
