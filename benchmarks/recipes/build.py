@@ -28,7 +28,8 @@ def main(
     sources = recipe.sources(data, Authored(language, load_lexicon([BUNDLED])))
     workshop = Workshop(Stages(PipelineSettings(profile="fast")).unveil, pick_device(), work)
     model = train([example for source in sources.values() for example in source], recipe.PLAN, workshop)
-    model.calibrate(workshop.lessons(recipe.calibration(data), model.domains))
+    # Held-out training rows are easier than real traffic, so the recipe has its own blends.
+    model.compact_blend, model.encoded_blend = recipe.BLENDS
     # Only our own rows may travel with the package.
     model.rehearsal = rehearsal_of(sources["written"], recipe.PLAN.rehearsal, seed=0)
     model.history += recipe.PROVENANCE

@@ -9,6 +9,7 @@ import regex
 from benchmarks import labelled
 from benchmarks.recipes.authored import Authored
 from benchmarks.recipes.mixing import copies, drawn, padded, weighed
+from pipeline.tad.blend import Blend
 from pipeline.tad.examples import Example
 from pipeline.tad.options import DEFAULT_ENCODERS, Plan, Schedule
 from pipeline.tad.tokens import common_syllables
@@ -20,11 +21,15 @@ PLAN = Plan(
     held_out=0.03,
     unsure=(0.05, 1.0),  # even where abuse is certain, the encoder helps to tell hate from offence
 )
+BLENDS = (  # compact, and with the encoder
+    Blend(toxic=(0.5, 0.3, -0.45), hate=(0.39, 0.58, 0.33)),
+    Blend(toxic=(0.15, 0.15, 0.6, 0), hate=(0.15, 0.35, 0.5, 0.2)),
+)
 PROVENANCE = [
     "Its data: HateXplain's training split and Davidson et al.'s tweets (both MIT), with their annotators' "
     "labels; this project's model-labelled rows; and misspelt and padded copies. Davidson's labels are known "
     "to over-flag African-American English.",
-    "The numbers that blend its members were then refitted on HateXplain's validation split.",
+    "The numbers that blend its members were then chosen on HateXplain's validation split and HateCheck.",
     "`python -m benchmarks.recipes.build en` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
 _PEOPLE = regex.compile(
@@ -99,8 +104,8 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     mild = [each for each in harmless if set(each.votes) == {"normal"}]
     mild += [each for each in written if (each.label, each.domain) == ("normal", "general")]
     return {
-        "kind": kind,
-        "mentions": _mentioning_groups(mild, authored),
+        # The encoder is fair without these, and with them it misses more hate.
+        "kind": [replace(each, compact_only=True) for each in kind + _mentioning_groups(mild, authored)],
         "hatexplain": labelled.hatexplain(data, "train"),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
         "written": weighed(written, 2),
@@ -109,7 +114,3 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "padded": padded(drawn(written + made, 800, "pad"), padding, ". ", 9),
         "not english": _not_english(600),
     }
-
-
-def calibration(data: Path) -> list[Example]:
-    return labelled.hatexplain(data, "val")

@@ -20,6 +20,7 @@ class Example:
     domain: str | None = None
     weight: float = 1.0
     copy_of: str | None = None  # the text that this was made from, with which it is held out
+    compact_only: bool = False  # the encoder's network does not learn from it
 
     @property
     def label(self) -> str:

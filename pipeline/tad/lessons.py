@@ -43,6 +43,7 @@ class Lessons:
     shares: np.ndarray
     domains: np.ndarray
     weights: np.ndarray
+    compact_only: np.ndarray
 
     @classmethod
     def of(
@@ -54,22 +55,22 @@ class Lessons:
             np.array([example.shares for example in examples], np.float32).reshape(-1, len(TARGETS)),
             np.array([numbers.get(example.domain, NO_DOMAIN) for example in examples], np.int64),
             np.array([example.weight for example in examples], np.float32),
+            np.array([example.compact_only for example in examples], bool),
         )
 
     def __len__(self) -> int:
         return len(self.passages)
 
-    def sample(self, characters: int | None) -> "Lessons":
+    def for_encoder(self, characters: int | None) -> "Lessons":
         """About so many characters. Short and heavy rows teach the most for their cost, and are favoured."""
-        if characters is None:
-            return self
-        lengths = np.array([len(passage.text) for passage in self.passages])
-        draws = np.array([_draw(passage.text) for passage in self.passages])
-        order = np.argsort(draws * lengths / self.weights, kind="stable")
-        rows = np.sort(order[: 1 + np.searchsorted(lengths[order].cumsum(), characters)])
-        return Lessons(
-            [self.passages[row] for row in rows], self.shares[rows], self.domains[rows], self.weights[rows]
-        )
+        rows = np.flatnonzero(~self.compact_only)
+        if characters:
+            lengths = np.array([len(passage.text) for passage in self.passages])
+            draws = np.array([_draw(passage.text) for passage in self.passages])
+            order = rows[np.argsort((draws * lengths / self.weights)[rows], kind="stable")]
+            rows = np.sort(order[: 1 + np.searchsorted(lengths[order].cumsum(), characters)])
+        arrays = self.shares, self.domains, self.weights, self.compact_only
+        return Lessons([self.passages[row] for row in rows], *(array[rows] for array in arrays))
 
     @property
     def version(self) -> str:

@@ -1,5 +1,6 @@
 """Labelled comments from users' files, and the recipes that mix several."""
 
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -25,7 +26,8 @@ _USUAL_LABELS = (
 
 def _plain(value: Any) -> str:
     """Spreadsheets and data frames write 1 as 1.0, and True as TRUE."""
-    return "" if value is None else " ".join(str(value).casefold().split()).removesuffix(".0")
+    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
+    return " ".join(text.casefold().split()).removesuffix(".0")
 
 
 class Source(Strict):

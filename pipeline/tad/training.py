@@ -39,7 +39,7 @@ class Workshop:
         self.work.mkdir(parents=True, exist_ok=True)
         Fit(model.compact, lessons, schedule, target).run("Fitting the compact network", self.work)
         if model.encoded:
-            sample = lessons.sample(model.plan.encoder_characters)
+            sample = lessons.for_encoder(model.plan.encoder_characters)
             embedding = cast(FrozenEmbedding, model.encoded.embedding)
             with embedding.remembering([*sample.passages, *target], self.work):
                 Fit(model.encoded, sample, schedule, target).run("Fitting the encoder's network", self.work)
