@@ -31,7 +31,7 @@ def print_thresholds(toxic: Sequence[bool], verdicts: Sequence[Verdict]) -> None
     curve = precision_recall(toxic, [abuse_score(each.scores) if each.scores else 0 for each in verdicts])
     for precision in (0.90, 0.92, 0.94, 0.96):
         print(f"  precision {precision:.0%}: {suggest(curve, precision)}")
-    for recall in (0.85, 0.90, 0.95):
+    for recall in (0.30, 0.35, 0.85, 0.90, 0.95):
         print(f"  recall {recall:.0%}: {[point for point in curve if point.recall >= recall][-1]}")
 
 
@@ -46,11 +46,13 @@ def main() -> None:
     parser.add_argument("--policy", type=Path)
     parser.add_argument("--sets", nargs="+", choices=["dev", "test", "everyday"])
     parser.add_argument("--cache", type=Path, help="a folder to keep verdicts in")
+    parser.add_argument("--rows", type=int, help="take only the first rows of each set")
     options = parser.parse_args()
     moderator, policy = Moderator(profile=options.profile), load_policy(options.policy)
 
     for name in options.sets or ["dev", "test", "everyday"]:
         examples = harmless(options.data) if name == "everyday" else cold(options.data, name)
+        examples = examples[: options.rows]
         verdicts = verdicts_for(moderator, [example.text for example in examples], options.cache)
         toxic = [example.votes != ("normal",) for example in examples]
         actions = [policy.decide(each, each.label, each.scores, each.domain)[0] for each in verdicts]

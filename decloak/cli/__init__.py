@@ -1,6 +1,7 @@
 """The command line. Commands import their heavy parts when they run, so that `--help` is quick."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -47,6 +48,8 @@ def _decloak(
 
 
 def main() -> None:
+    # Idle torch threads spin otherwise, which costs dearly when anything else wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for help and tables; records are always written as UTF-8
     app(prog_name="decloak")
