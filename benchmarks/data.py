@@ -40,17 +40,6 @@ def toxibench(data: Path) -> dict[str, list[tuple[str, str]]]:
     }
 
 
-def hed_cold(data: Path) -> list[tuple[str, str]]:
-    """(original, changed) pairs."""
-    pairs = []
-    for split in ("train", "dev", "test"):
-        traces = table(data / f"train/hed_cold/traceability/sampled_{split}_data.csv")
-        originals = {row["new_id"]: row["TEXT"] for row in traces}
-        changed = table(data / f"train/hed_cold/dataset/{split}.csv")
-        pairs += [(originals[row["id"]], row["TEXT"]) for row in changed]
-    return pairs
-
-
 def chinese_training_text(data: Path) -> dict[str, list[str]]:
     """The distinct Chinese texts under train/, by source."""
     train = data / "train"

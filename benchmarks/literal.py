@@ -55,9 +55,10 @@ class LiteralBert:
     @torch.no_grad()
     def log_probability(self, before: str, word: str, after: str) -> float:
         """Equation 3."""
-        ids = self.tokenizer.convert_tokens_to_ids(["[CLS]", *before, *word, *after, "[SEP]"])
+        left, right = (self.tokenizer.tokenize(side, split_special_tokens=True) for side in (before, after))
+        ids = self.tokenizer.convert_tokens_to_ids(["[CLS]", *left, *word, *right, "[SEP]"])
         total = 0.0
-        for at in range(1 + len(before), 1 + len(before) + len(word)):
+        for at in range(1 + len(left), 1 + len(left) + len(word)):
             masked = torch.tensor([[*ids[:at], self.tokenizer.mask_token_id, *ids[at + 1 :]]])
             total += self.model(masked).logits[0, at].log_softmax(-1)[ids[at]].item()
             self.tokens_read += len(ids)

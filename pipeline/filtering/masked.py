@@ -1,8 +1,9 @@
-"""C2TU-BERT (§3.4.1): scoring a word by masking its characters, one token a character."""
+"""C2TU-BERT (§3.4.1): scoring a word by masking its characters, each as one token."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -52,6 +53,7 @@ class MaskedScorer:
         self._vocabulary: dict[str, int] = tokenizer.get_vocab()
         self._unknown, self._mask = tokenizer.unk_token_id, tokenizer.mask_token_id
         self._first, self._last = tokenizer.cls_token_id, tokenizer.sep_token_id
+        self._wordpieces = lru_cache(1024)(self._split)
         self.version = encoder.version
 
     @property
@@ -61,9 +63,15 @@ class MaskedScorer:
     def _tokens(self, text: str) -> list[int]:
         return [self._vocabulary.get(character, self._unknown) for character in text]
 
+    def _split(self, text: str) -> list[int]:
+        """Context is tokenised as the model knows it, in no more tokens than it has characters."""
+        return self._encoder.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)[
+            : len(text)
+        ]
+
     def _context(self, swap: Swap) -> tuple[list[int], list[int]]:
         before, _, _, after = within(swap, self._encoder.max_tokens - 2)
-        return [self._first, *self._tokens(before)], [*self._tokens(after), self._last]
+        return [self._first, *self._wordpieces(before)], [*self._wordpieces(after), self._last]
 
     def _blanks(self, swap: Swap, text: str) -> list[Blank]:
         """Equation 2: each character of `text` masked in turn."""
