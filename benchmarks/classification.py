@@ -53,7 +53,8 @@ def _flagged(verdicts: Sequence[Verdict]) -> str:
 class Table:
     """One profile's column. Each method is a section of rows."""
 
-    def __init__(self, data: Path, profile: Profile) -> None:
+    def __init__(self, data: Path, profile: Profile, cloak_step: int = 1) -> None:
+        self.cloak_step = cloak_step
         self.data = data
         self.profile = profile
 
@@ -111,7 +112,7 @@ class Table:
         return [("everyday comments flagged", _flagged(moderated(self.stages, labelled.harmless(self.data))))]
 
     def cloaks(self) -> list[Row]:
-        plain, cloaked = (labelled.toxicloak(self.data, part) for part in ("base", "key"))
+        plain, cloaked = (labelled.toxicloak(self.data, part)[:: self.cloak_step] for part in ("base", "key"))
         verdicts = moderated(self.stages, cloaked)
         # The raw text keeps the spans of words written openly, so only the restoring is taken away.
         raw = [
@@ -172,8 +173,9 @@ SECTIONS: dict[str, Callable[[Table], list[Row]]] = {
 def main(
     data: Annotated[Path, typer.Option()],
     only: Annotated[list[str] | None, typer.Option(help=f"Of {', '.join(SECTIONS)}; repeatable.")] = None,
+    cloak_step: Annotated[int, typer.Option(min=1, help="Use only every Nth ToxiCloakCN row.")] = 1,
 ) -> None:
-    tables = [Table(data, profile) for profile in PROFILES]
+    tables = [Table(data, profile, cloak_step) for profile in PROFILES]
 
     def rows(section: str) -> list[list[str]]:
         columns = [SECTIONS[section](table) for table in tables]
