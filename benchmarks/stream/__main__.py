@@ -8,6 +8,7 @@ import random
 import signal
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +18,7 @@ import psutil
 
 from agents.broker import local_broker
 from benchmarks import data
-from benchmarks.outside import DECLOAK, OUTPUTS, STAGES, Kafka, wait_for
+from benchmarks.outside import DECLOAK, OUTPUTS, Kafka, wait_for
 from benchmarks.stream.rig import moderate, moderate_rate, streaming
 
 Report = dict[str, Any]
@@ -77,29 +78,6 @@ def speed(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: i
     }
 
 
-def costs(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: int) -> Report:
-    """The CPU time and memory of each stage as a single-thread process, and the bytes that it writes."""
-    texts, options = (
-        repeated_to(count, distinct_texts(source)),
-        [*profile, "--cache-size", "0", "--threads", "1"],
-    )
-    with streaming(kafka, folder, *([*options, "--stage", stage] for stage in STAGES)) as stream:
-        processes = [psutil.Process(worker.process.pid) for worker in stream.workers]
-        before = [sum(process.cpu_times()[:2]) for process in processes]
-        stream.rate(texts)
-        report = {}
-        for stage, process, start, end in zip(STAGES, processes, before, OUTPUTS.values(), strict=True):
-            milliseconds = 1000 * (sum(process.cpu_times()[:2]) - start) / count
-            report[stage] = {
-                "CPU ms a comment": round(milliseconds, 3),
-                "MB": process.memory_info().rss >> 20,
-            }
-            report[stage]["bytes"] = (
-                sum(len(each.value()) for each in kafka.read(stream.prefix + end)) // count
-            )
-    return report
-
-
 def scaling(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: int) -> Report:
     """One and two workers, each with one thread and pinned to a core of its own."""
     texts, options = (
@@ -122,26 +100,31 @@ def backlog(kafka: Kafka, folder: Path, source: Path, profile: list[str], count:
     texts, rng = repeated_to(count // 10 + 100, distinct_texts(source)), random.Random(0)
     kafka.create("backlog", 6)
     kafka.send("backlog", ({"text": texts[rng.randrange(100) if n % 10 else n // 10]} for n in range(count)))
+    output = "backlog" + OUTPUTS["match" if "--stage" in profile else "classify"]
     with streaming(kafka, folder, profile, prefix="backlog") as stream:
         worker, memory, began = psutil.Process(stream.workers[0].process.pid), [], time.monotonic()
         for tenth in range(1, 11):
-            while kafka.size("backlog.labeled") < count * tenth // 10:
+            while kafka.size(output) < count * tenth // 10:
                 time.sleep(1)
             memory.append(worker.memory_info().rss >> 20)
+            print(f"{tenth}/10: {memory[-1]} MB", file=sys.stderr)
     return {"MB at each tenth": memory, "seconds": round(time.monotonic() - began)}
 
 
 def main() -> None:
-    measures = {each.__name__: each for each in (agreement, speed, costs, scaling, backlog)}
+    measures = {each.__name__: each for each in (agreement, speed, scaling, backlog)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--profile", default="balanced")
     parser.add_argument("--comments", type=int, required=True)
+    parser.add_argument(
+        "--match-only", action="store_true", help="drain a backlog with the first stage alone"
+    )
     given = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the broker and workers are stopped
     with local_broker() as broker, tempfile.TemporaryDirectory() as folder:
-        profile = ["--profile", given.profile]
+        profile = ["--profile", given.profile, *(["--stage", "match"] if given.match_only else [])]
         report = measures[given.measure](
             Kafka(broker.address), Path(folder), given.data, profile, given.comments
         )
