@@ -43,8 +43,6 @@ def run(
     """Run the agents until SIGTERM or Ctrl-C, which finish the batch in hand."""
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, _nothing_to_drain)
-    # torch's idle threads would otherwise spin on the cores that the Kafka threads and other workers need.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from agents.worker import Worker
 
     worker = Worker(settings, Stages(settings), stage or list(Stage))
