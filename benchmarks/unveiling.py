@@ -103,6 +103,11 @@ def _speed(data: Path) -> None:
         rows.append(
             (profile, tokens, f"{seconds / len(typical) * 1000:,.1f}", f"{baseline / seconds:,.1f}×", same)
         )
+    # Twenty rows are too few for `fast`, which is still filling its tables of characters.
+    seconds = cpu_seconds(unveiled, stages, texts)[0] / len(texts)
+    rows.append(
+        ("fast, all rows", 0, f"{seconds * 1000:.1f}", f"{baseline / len(typical) / seconds:,.1f}×", "")
+    )
     print_table(
         ["", "tokens a comment", "ms a comment", "speed", f"rows of {len(typical)} equal to literal"], rows
     )
