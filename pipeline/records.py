@@ -1,6 +1,7 @@
 """What passes between the stages, and its JSON form."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple, Self
@@ -21,9 +22,7 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
