@@ -82,14 +82,25 @@ class Kafka:
         found = self.admin.list_topics(timeout=120).topics.get(topic)
         return sorted(found.partitions) if found else []
 
+    def _is_served(self, topic: str) -> bool:
+        """librdkafka's admin client has crashed the process when asked about a broker that was not ready."""
+        found = self.admin.list_topics(timeout=120).topics.get(topic)
+        return found is not None and all(each.leader >= 0 for each in found.partitions.values())
+
     @_patiently
     def size(self, topic: str) -> int:
         """The sum of a topic's end offsets; 0 while it does not exist."""
         wanted = {TopicPartition(topic, each): OffsetSpec.latest() for each in self.partitions(topic)}
-        return sum(end.result().offset for end in self.admin.list_offsets(wanted).values()) if wanted else 0
+        if not wanted:
+            return 0
+        wait_for(lambda: self._is_served(topic))
+        return sum(end.result().offset for end in self.admin.list_offsets(wanted).values())
 
     @_patiently
     def committed(self, group: str) -> dict[int, int]:
+        if not self.partitions("__consumer_offsets"):
+            return {}
+        wait_for(lambda: self._is_served("__consumer_offsets"))
         answer = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])[group].result()
         return {each.partition: each.offset for each in answer.topic_partitions if each.offset > 0}
 

@@ -70,7 +70,7 @@ def run_with(decloak, monkeypatch):
 def test_commands_and_agents_log_in(secured, run_with, start, kafka_prefix, way):
     settings = getattr(secured, way)
     sent = run_with(settings, "send", "--text", "你好")
-    start("match", **settings).until(lambda: secured.kafka.backlog(kafka_prefix, "match") == 0)
+    start("match", **settings).ready().until(lambda: secured.kafka.backlog(kafka_prefix, "match") == 0)
 
     assert sent.exit_code == 0 and PASSWORD not in sent.output
     assert [each["comment"]["text"] for each in secured.kafka.values(f"{kafka_prefix}.candidates")] == [
