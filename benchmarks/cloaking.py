@@ -5,11 +5,9 @@ import random
 from functools import cache
 
 from opencc import OpenCC
-from safetensors.numpy import load_file
 
 from lexicons.lexicon import Entry
-from pipeline.filtering.gate import TRIGRAMS_FILE
-from pipeline.filtering.trigrams import Trigrams
+from pipeline.filtering.tables import shipped_tables
 from pipeline.matching.cloaks import EVERY, emojis, spellings
 from pipeline.matching.sounds import dialect_forms, readings
 from pipeline.matching.words import segments
@@ -24,11 +22,6 @@ NOISE = [*" " * 8, *"...**--_/~·|#@￥&+。，、0127", "\u200b", "--", "..", "
 
 
 @cache
-def _trigrams() -> Trigrams:
-    return Trigrams(load_file(TRIGRAMS_FILE))
-
-
-@cache
 def _traditional() -> OpenCC:
     return OpenCC("s2t")
 
@@ -39,7 +32,7 @@ def _appeal(disguise: str, character: str, kind: str) -> float:
         return (10 if emojis.is_named(disguise[0], character) else 1) / len(disguise) ** 3
     if kind not in ("homophone", "lookalike"):
         return 1 if disguise.isascii() or kind != "leetspeak" else 0.2
-    log_frequency = _trigrams().log_frequency[ord(disguise)]
+    log_frequency = shipped_tables().trigrams.log_frequency[ord(disguise)]
     weight = math.exp(0.9 * log_frequency) if log_frequency > -15.9 else 5e-8
     if kind == "lookalike":
         return math.sqrt(weight)

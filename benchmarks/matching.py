@@ -11,21 +11,18 @@ from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from lexicons.lexicon import Entry, Lexicon
 from lexicons.loader import load_lexicon
+from pipeline.language import EVERYDAY_HAN
 from pipeline.matching import cloaks
 from pipeline.matching.matcher import Matcher
 
 LARGE = 20_000
-COMMON_CHARACTERS = [
-    bytes([row, cell]).decode("gb2312") for row in range(0xB0, 0xD7) for cell in range(0xA1, 0xFF)
-]
 
 
 def _padded(lexicon: Lexicon) -> Lexicon:
     """With invented words of three to five characters, which fill the index but add few candidates."""
     rng = random.Random(0)
     words = (
-        "".join(rng.choices(COMMON_CHARACTERS, k=rng.randint(3, 5)))
-        for _ in range(LARGE - len(lexicon.entries))
+        "".join(rng.choices(EVERYDAY_HAN, k=rng.randint(3, 5))) for _ in range(LARGE - len(lexicon.entries))
     )
     return Lexicon((*lexicon.entries, *map(Entry, words)), (), "")
 

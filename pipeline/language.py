@@ -6,6 +6,8 @@ import regex
 
 HAN = regex.compile(r"\p{Han}")
 LATIN_WORD = regex.compile(r"\p{Latin}{2,}")
+# The 3,755 everyday characters, which GB 2312 lists first.
+EVERYDAY_HAN = b"".join(bytes([0xB0 + at // 94, 0xA1 + at % 94]) for at in range(3755)).decode("gb2312")
 _OTHER_RUN = regex.compile(r"(?:[\p{L}--[\p{Han}\p{Latin}\p{Common}]]\p{M}*){2,}", regex.V1)
 _HANGUL_WORD = regex.compile(r"[가-힣]{2,}")
 

@@ -18,7 +18,8 @@ from benchmarks.recipes.trigrams import count_trigrams
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
 from lexicons.loader import load_lexicon
 from pipeline.filtering.evidence import Evidence
-from pipeline.filtering.gate import GATE_FILE, TRIGRAMS_FILE
+from pipeline.filtering.gate import GATE_FILE
+from pipeline.filtering.tables import TRIGRAMS_FILE
 from pipeline.filtering.trigrams import Trigrams
 from pipeline.matching.folding import fold
 from pipeline.matching.sounds import readings

@@ -1,26 +1,24 @@
 """The gate: a small network that turns cheap evidence into the log odds that a candidate is real."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from pipeline.filtering.evidence import Evidence, Question
-from pipeline.filtering.trigrams import Trigrams
+from pipeline.filtering.tables import TRIGRAMS_FILE, shipped_tables
 from pipeline.versions import fingerprint
 
-WEIGHTS = Path(__file__).with_name("weights")
-TRIGRAMS_FILE, GATE_FILE = WEIGHTS / "trigrams.safetensors", WEIGHTS / "gate.safetensors"
+GATE_FILE = TRIGRAMS_FILE.with_name("gate.safetensors")
 QUESTIONS_AT_ONCE = 4096
 
 
 class Gate:
     def __init__(self) -> None:
-        tables = load_file(TRIGRAMS_FILE)
-        self.evidence = Evidence(Trigrams(tables))
-        self.heat_weights = tables["heat"]
-        self.version = fingerprint(TRIGRAMS_FILE.read_bytes(), GATE_FILE.read_bytes())
+        tables = shipped_tables()
+        self.evidence = Evidence(tables.trigrams)
+        self.heat_weights = tables.heat
+        self.version = fingerprint(tables.version, GATE_FILE.read_bytes())
         tensors = load_file(GATE_FILE)
         self._layers = [
             (tensors[f"{layer}.weight"], tensors[f"{layer}.bias"]) for layer in range(len(tensors) // 2)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 
 from lexicons.lexicon import Lexicon
+from pipeline.language import HAN
 from pipeline.matching.cloaks import Cloaks
 from pipeline.matching.folding import fold, plain
 from pipeline.matching.index import Hit, Index
@@ -17,7 +18,6 @@ CROWDING = 1.5  # above 1, since the words that make a list long are its rarest
 LOWEST_PRIOR = -2.0
 TOO_SLIGHT_ALONE = {("initials",), ("read_aloud",), ("leetspeak",)}  # for a word of one character
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
 _DIGIT = re.compile(r"\d")
 _LETTER = re.compile(r"[^\W\d]")
 
@@ -37,7 +37,7 @@ class Matcher:
     def candidates(self, text: str) -> tuple[tuple[Candidate, ...], bool]:
         """The candidates in order of place, and whether there were too many to list."""
         folded = fold(text)
-        has_han = bool(_HAN.search(folded))
+        has_han = bool(HAN.search(folded))
         allowed_until = self._allowed_until(folded)
         found: dict[tuple[int, int, str], Hit] = {}
         for hit in self._index.hits(folded):

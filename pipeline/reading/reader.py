@@ -5,14 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
 
-from pipeline.filtering.gate import TRIGRAMS_FILE
-from pipeline.filtering.trigrams import EDGE, Trigrams
+from pipeline.filtering.tables import shipped_tables
+from pipeline.filtering.trigrams import EDGE
 from pipeline.language import HAN
 from pipeline.reading.guesses import Guess, Guesser
 from pipeline.tad.passages import Passage
-from pipeline.versions import fingerprint
 
 BEAM = 4
 FIRST_GUESS = 4.5  # nats more for a guess that follows none, since whole phrases are disguised at once
@@ -38,9 +36,10 @@ def as_written(passage: Passage) -> Reading:
 
 class Reader:
     def __init__(self) -> None:
-        self._trigrams = Trigrams(load_file(TRIGRAMS_FILE))
-        self._guesser = Guesser(self._trigrams)
-        self.version = fingerprint(TRIGRAMS_FILE.read_bytes())
+        tables = shipped_tables()
+        self.version = tables.version
+        self._trigrams = tables.trigrams
+        self._guesser = Guesser(tables.trigrams)
 
     def read(self, passage: Passage) -> Reading:
         """The likeliest wording. Marked words stay as they are."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from pipeline.language import HAN
+from pipeline.language import EVERYDAY_HAN, HAN
 from pipeline.matching.sounds import readings
 
 TOKEN = regex.compile(r"[a-z][a-z0-9]{0,23}(?:['’][a-z]{1,2}\b)?|[0-9]{1,24}|[^\s\p{M}]")
@@ -22,11 +22,8 @@ class Tokens(NamedTuple):
 
 @cache
 def common_syllables() -> frozenset[str]:
-    """Those of the everyday characters, which are the first level of GB 2312."""
-    codes = (bytes([row, cell]) for row in range(0xB0, 0xD8) for cell in range(0xA1, 0xFF))
-    characters = "".join(code.decode("gb2312", "ignore") for code in codes)
     return frozenset(
-        sound for each in characters for sound in readings(each)[:2] if set(sound) & set("aeiouv")
+        sound for each in EVERYDAY_HAN for sound in readings(each)[:2] if set(sound) & set("aeiouv")
     )
 
 
