@@ -4,13 +4,18 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal
+
+import structlog
 
 from pipeline.errors import BadRecord, DecloakError
 from pipeline.files import arrays, tables
 from pipeline.files.columns import find_columns
 from pipeline.files.lines import Line, Lines, Piece, check
+
+log = structlog.get_logger()
 
 Format = Literal["auto", "jsonl", "json", "csv", "tsv", "text"]
 
@@ -73,10 +78,12 @@ def read_rows(
     try:
         lines = Lines(text)
         if first := lines.peek():
-            form = _format(
-                first, _SUFFIXES.get(Path(name).suffix.lower(), form) if form == "auto" else form, needed
-            )
-            yield from _rows(_pieces(lines, form, needed), form, [*needed, *optional])
+            told = _SUFFIXES.get(Path(name).suffix.lower(), form) if form == "auto" else form
+            form = _format(first, told, needed)
+            pieces = _pieces(lines, form, needed)
+            if (told, form) == ("auto", "text"):
+                pieces = _warning_of_a_header(pieces, needed)
+            yield from _rows(pieces, form, [*needed, *optional])
     except BadRecord as fault:
         raise DecloakError(f"{name}: {fault.detail}") from None
     except UnicodeError:
@@ -122,6 +129,18 @@ def _plain(line: Line, column: str) -> Piece:
         return Piece(line.number, {column: check(line.text).removesuffix("\n")})
     except BadRecord as fault:
         return Piece(line.number, fault)
+
+
+def _warning_of_a_header(pieces: Iterator[Piece], needed: Sequence[str]) -> Iterator[Piece]:
+    """A table under a title is taken for plain text, since only its first line was looked at."""
+    for piece in islice(pieces, tables.MAX_TITLE_LINES + 1):
+        if isinstance(piece.value, dict) and tables.announces_table(piece.value[needed[0]], needed):
+            log.warning(
+                f"line {piece.line} looks like a table's header, but each line is read as one comment; "
+                "add --input-format csv"
+            )
+        yield piece
+    yield from pieces
 
 
 def _rows(pieces: Iterator[Piece], form: Format, wanted: Sequence[str]) -> Iterator[Row | BadRow]:

@@ -27,6 +27,14 @@ def test_bad_rows_are_reported_and_the_rest_are_labelled_in_order():
     assert [part in result.stderr for part in ("line 2: ", "line 3: ", "2 of 4 rows refused")] == [True] * 3
 
 
+def test_a_piped_table_under_a_title_is_named_as_the_cause_of_odd_rows():
+    table = "Export of Monday\nid,text\n7,你就是个沙比\n"
+    guessed, told = decloak("unveil", input=table), decloak("unveil", "--input-format", "csv", input=table)
+    assert "line 2 looks like a table's header" in guessed.stderr
+    assert (len(records(guessed.stdout)), [each["id"] for each in records(told.stdout)]) == (3, ["7"])
+    assert "header" not in decloak("unveil", input="nice\nlike, comment, share\n").stderr
+
+
 def test_a_chinese_spreadsheet_goes_in_and_comes_out(tmp_path):
     source, output = tmp_path / "in.csv", tmp_path / "out.csv"
     source.write_bytes("楼层;留言\r\n5;你就是个沙比\r\n".encode("gb18030"))
