@@ -20,7 +20,6 @@ BUCKETS = 60
 class Live:
     def __init__(self) -> None:
         self.seen = 0
-        self.problem: str | None = None
         self._recent: deque[tuple[int, Verdict]] = deque()
         self._characters = 0
         self._rates: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -50,7 +49,6 @@ class Live:
         now = now_ms() // BUCKET_MS
         return {
             "seen": self.seen,
-            "problem": self.problem,
             "verdicts": [
                 {"number": n, **verdict.to_dict()} for n, verdict in islice(matching, SHOWN_VERDICTS)
             ],

@@ -31,18 +31,21 @@ class StreamRoutes:
         self._settings = settings
         self._topics = Topics.of(settings)
         self._live = Live()
+        self._connected = True
+        self._problem: str | None = None
 
     async def connect(self, _app: web.Application) -> AsyncIterator[None]:
         await create_topics(self._settings, [self._topics.labeled, self._topics.feedback])
         async with open_outbox(self._settings) as self._outbox:
-            following = asyncio.create_task(self._follow())
+            tasks = [asyncio.create_task(each) for each in (self._follow(), self._watch_broker())]
             yield
-            following.cancel()
-            with suppress(asyncio.CancelledError):
-                await following
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
     async def live(self, request: web.Request) -> web.Response:
-        return respond({"topic": self._topics.labeled, **self._live.view(request.query)})
+        problem = self._problem if self._connected else "Kafka does not answer"
+        return respond({"topic": self._topics.labeled, "problem": problem, **self._live.view(request.query)})
 
     async def correct(self, request: web.Request) -> web.Response:
         feedback = replace(Feedback.from_json(await read_body(request)), created_at=now_ms())
@@ -57,18 +60,28 @@ class StreamRoutes:
         body = b"".join(orjson.dumps(row) + b"\n" for row in rows)
         return web.Response(body=body, content_type="application/jsonl", charset="utf-8")
 
+    async def _watch_broker(self) -> None:
+        """A consumer waits out an outage in silence, which would look like a quiet stream."""
+        while True:
+            await asyncio.sleep(RETRY_SECONDS)
+            try:
+                async with asyncio.timeout(RETRY_SECONDS):
+                    self._connected = await self._outbox.reaches_broker()
+            except TimeoutError:
+                self._connected = False
+
     async def _follow(self) -> None:
         """The API goes on without the broker, and the page says why it has gone quiet."""
         while True:
             try:
                 backlog = 0 if self._live.seen else BACKLOG
                 async for records in follow(self._settings, self._topics.labeled, backlog):
-                    self._live.problem = None
+                    self._problem = None
                     for record in sorted(records, key=lambda record: record.timestamp):
                         with suppress(BadRecord):
                             self._live.add(Verdict.from_json(record.value or b""))
                     await asyncio.sleep(0)
             except Exception as error:
-                self._live.problem = str(error)
+                self._problem = str(error)
                 log.warning("live verdicts interrupted", error=str(error))
             await asyncio.sleep(RETRY_SECONDS)

@@ -4,13 +4,10 @@ from concurrent.futures import wait
 import pytest
 from typer.testing import CliRunner
 
-from agents.broker.jars import kafka_jars
-from agents.broker.java import require_java_17
 from agents.settings import StreamSettings
 from benchmarks.outside import Kafka
 from decloak.cli import app
 from decloak.logs import configure_logs
-from decloak.pytest_plugin import needing_a_broker
 from tests.agents.support import Hooked, Running
 
 
@@ -41,14 +38,6 @@ def start(kafka_broker, kafka_prefix):
     for running in started:
         running.ask_to_stop()
     wait([running.ended for running in started], timeout=120)
-
-
-@pytest.fixture(scope="session")
-def java():
-    """Tests that restart a broker or secure it need one of their own, which only Java gives."""
-    with needing_a_broker():
-        require_java_17()
-        kafka_jars()
 
 
 @pytest.fixture

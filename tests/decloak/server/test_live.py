@@ -1,5 +1,10 @@
+from contextlib import closing
 from dataclasses import replace
 
+import httpx
+
+from agents.broker.java import JavaBroker
+from benchmarks.outside import wait_for
 from decloak.server.live import BUCKETS, KEPT_VERDICTS, Live
 from pipeline.records import Comment
 
@@ -15,3 +20,19 @@ def test_a_rare_verdict_is_found_behind_many_until_the_bounded_memory_lets_it_go
     assert [counts for counts in view["rates"] if counts] == [{"normal": KEPT_VERDICTS - 1}]
     live.add(kind)
     assert live.view({"cloak": "any"})["verdicts"] == []
+
+
+def test_the_page_is_told_when_kafka_goes_and_when_it_returns(java, serve):
+    with closing(JavaBroker()) as broker:
+        broker.start()
+        url = serve(broker=broker.address)
+
+        def problem():
+            return httpx.get(f"{url}/internal/live", trust_env=False).json()["problem"]
+
+        assert problem() is None
+        broker.stop(abruptly=True)
+        assert "Kafka" in wait_for(problem, seconds=60)
+        assert httpx.post(f"{url}/v1/moderate", json="你好", trust_env=False).json()["label"] == "normal"
+        broker.start()
+        wait_for(lambda: problem() is None, seconds=60)
