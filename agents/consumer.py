@@ -25,6 +25,7 @@ log = structlog.get_logger()
 Result = TypeVar("Result")
 
 POLL_MS = 500
+TOP_UP_MS = 10
 OFFER_SECONDS = 0.25
 
 
@@ -78,7 +79,17 @@ class BatchConsumer(driver.Consumer):
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, self._thread.thread_loop))
 
     async def _fetch(self) -> Batch:
-        fetched = await self._kafka.getmany(timeout_ms=POLL_MS, max_records=self.limit)  # raises group errors
+        """aiokafka's buffer dates from the start of the last batch, so add what has arrived since."""
+        buffered = await self._take(POLL_MS, self.limit)
+        if not 0 < len(buffered.records) < self.limit:
+            return buffered
+        batch = await self._take(TOP_UP_MS, self.limit - len(buffered.records))
+        if batch.assignment is buffered.assignment:  # or else they are fetched again, by their new owner
+            batch.records[:0] = buffered.records
+        return batch
+
+    async def _take(self, wait_ms: int, most: int) -> Batch:
+        fetched = await self._kafka.getmany(timeout_ms=wait_ms, max_records=most)  # raises group errors
         assignment = self._kafka._subscription.subscription.assignment
         states = {each: assignment.state_value(each) for each in assignment.tps}
         positions = {each: state.position for each, state in states.items() if state.has_valid_position}

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,6 +24,7 @@ Headers = Sequence[tuple[str, bytes | None]]
 BATCH_BYTES = 256 * 1024
 ORDINARY_BYTES = 4096  # a topic that refuses this much is at fault, not the record
 RETRY_SECONDS = 1
+KEYLESS_RUN = 32  # records that share a partition, since each partition written to costs a batch
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,14 +54,16 @@ class Outbox:
     def __init__(self, producer: AIOKafkaProducer, patient: bool) -> None:
         self._producer = producer
         self._patient = patient
-        self._turn = itertools.count()
+        self._turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
 
     async def send(self, records: Sequence[Outgoing]) -> list[Outgoing]:
         """Return the records that were too large for their topic. All the others are confirmed."""
         counts = {topic: await self._partition_count(topic) for topic in {each.topic for each in records}}
         queues = defaultdict(list)
-        for record in records:
-            choice = next(self._turn) if record.key is None else _key_hash(record.key)
+        for number, record in enumerate(records):
+            if number % KEYLESS_RUN == 0:
+                turn = next(self._turns[record.topic])
+            choice = turn if record.key is None else _key_hash(record.key)
             queues[record.topic, choice % counts[record.topic]].append(record)
         sends = [self._send_queue(queue, *place) for place, queue in queues.items()]
         too_large = []

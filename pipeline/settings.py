@@ -1,7 +1,7 @@
 """The settings that decide what the stages do."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -21,7 +21,9 @@ class PipelineSettings(BaseModel):
     policy: Path | None = Field(default=None, description="TOML file that turns scores into actions.")
     device: str = Field(default="auto", description="auto, cpu, cuda or cuda:N.")
     threads: int | None = Field(
-        default=None, ge=1, description="CPU threads for the models; all cores if unset."
+        default=None,
+        ge=1,
+        description="CPU threads for the models. If unset, all cores; or one, to run or serve in fast.",
     )
     min_confidence: float = Field(
         default=0.5,
@@ -32,3 +34,7 @@ class PipelineSettings(BaseModel):
     cache_size: int = Field(
         default=20_000, ge=0, description="Repeated comments remembered a stage; 0 for none."
     )
+
+    def for_small_batches(self) -> Self:
+        """The compact networks finish a small batch sooner than a second thread wakes up."""
+        return self.model_copy(update={"threads": self.threads or 1}) if self.profile == "fast" else self

@@ -18,12 +18,16 @@ import psutil
 
 from agents.broker import local_broker
 from benchmarks import data
-from benchmarks.outside import DECLOAK, OUTPUTS, Kafka, wait_for
+from benchmarks.outside import DECLOAK, Kafka, wait_for
 from benchmarks.stream.rig import moderate, moderate_rate, streaming
 
 Report = dict[str, Any]
 
 COMPARED = ("text", "unveiled", "spans", "label", "action")
+LAYOUTS = {
+    "one worker": [""],
+    "classify apart": ["--stage match --stage filter --threads 1", "--stage classify --threads 1"],
+}
 
 
 def distinct_texts(folder: Path) -> list[str]:
@@ -58,24 +62,25 @@ def agreement(kafka: Kafka, folder: Path, source: Path, profile: list[str], coun
 
 
 def speed(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: int) -> Report:
-    """One worker with all three stages, against `decloak moderate` on the same comments."""
+    """Each layout of workers, against `decloak moderate` on the same comments."""
     texts, options = repeated_to(count, distinct_texts(source)), [*profile, "--cache-size", "0"]
     from_file, first = moderate_rate(texts, options, folder)
-    with streaming(kafka, folder, options) as stream:
-        stream.rate(texts[:first])
-        worker = psutil.Process(stream.workers[0].process.pid)
-        cpu_before = sum(worker.cpu_times()[:2])
-        streamed = stream.rate(texts[first:])
-        cpu = sum(worker.cpu_times()[:2]) - cpu_before
-        waits = stream.latencies(texts[: count // 2], streamed / 2)
-    centiles = statistics.quantiles(waits, n=100)
-    return {
-        "moderate, a second": round(from_file, 1),
-        "stream, a second": round(streamed, 1),
-        "ratio": round(streamed / from_file, 2),
-        "worker CPU ms a comment": round(1000 * cpu / (count - first), 3),
-        "at half of that rate": {"p50 ms": round(1000 * centiles[49]), "p99 ms": round(1000 * centiles[98])},
-    }
+    report: Report = {"moderate, a second": round(from_file, 1)}
+    for name, workers in LAYOUTS.items():
+        with streaming(kafka, folder, *([*options, *own.split()] for own in workers)) as stream:
+            stream.rate(texts[:first])
+            cpu_before = stream.cpu_seconds()
+            streamed = stream.rate(texts[first:])
+            cpu = stream.cpu_seconds() - cpu_before
+            centiles = statistics.quantiles(stream.latencies(texts[: count // 2], streamed / 2), n=100)
+        report[name] = {
+            "a second": round(streamed, 1),
+            "ratio": round(streamed / from_file, 2),
+            "CPU ms a comment": round(1000 * cpu / (count - first), 2),
+            "p50 ms at half of that rate": round(1000 * centiles[49]),
+            "p99 ms": round(1000 * centiles[98]),
+        }
+    return report
 
 
 def scaling(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: int) -> Report:
@@ -100,11 +105,10 @@ def backlog(kafka: Kafka, folder: Path, source: Path, profile: list[str], count:
     texts, rng = repeated_to(count // 10 + 100, distinct_texts(source)), random.Random(0)
     kafka.create("backlog", 6)
     kafka.send("backlog", ({"text": texts[rng.randrange(100) if n % 10 else n // 10]} for n in range(count)))
-    output = "backlog" + OUTPUTS["match" if "--stage" in profile else "classify"]
     with streaming(kafka, folder, profile, prefix="backlog") as stream:
         worker, memory, began = psutil.Process(stream.workers[0].process.pid), [], time.monotonic()
         for tenth in range(1, 11):
-            while kafka.size(output) < count * tenth // 10:
+            while kafka.size("backlog.labeled") < count * tenth // 10:
                 time.sleep(1)
             memory.append(worker.memory_info().rss >> 20)
             print(f"{tenth}/10: {memory[-1]} MB", file=sys.stderr)
@@ -118,13 +122,10 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--profile", default="balanced")
     parser.add_argument("--comments", type=int, required=True)
-    parser.add_argument(
-        "--match-only", action="store_true", help="drain a backlog with the first stage alone"
-    )
     given = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the broker and workers are stopped
     with local_broker() as broker, tempfile.TemporaryDirectory() as folder:
-        profile = ["--profile", given.profile, *(["--stage", "match"] if given.match_only else [])]
+        profile = ["--profile", given.profile]
         report = measures[given.measure](
             Kafka(broker.address), Path(folder), given.data, profile, given.comments
         )

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from benchmarks.outside import DECLOAK, Kafka, WorkerProcess, wait_for
 from decloak.batches import batches
 from pipeline.records import Comment
@@ -36,6 +38,9 @@ class Stream:
     kafka: Kafka
     prefix: str
     workers: list[WorkerProcess]
+
+    def cpu_seconds(self) -> float:
+        return sum(sum(psutil.Process(worker.process.pid).cpu_times()[:2]) for worker in self.workers)
 
     def rate(self, texts: Sequence[str]) -> float:
         """Comments a second, from before the first is sent until the last verdict is on its topic."""

@@ -45,7 +45,7 @@ def run(
         signal.signal(number, _nothing_to_drain)
     from agents.worker import Worker
 
-    worker = Worker(settings, Stages(settings), stage or list(Stage))
+    worker = Worker(settings, Stages(settings.for_small_batches()), stage or list(Stage))
 
     async def work() -> None:
         for number in signal.SIGTERM, signal.SIGINT:

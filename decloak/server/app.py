@@ -81,7 +81,7 @@ async def listening(settings: Settings, stages: Stages) -> AsyncIterator[URL]:
 
 
 async def serve_until_stopped(settings: Settings) -> None:
-    async with listening(settings, Stages(settings)) as url:
+    async with listening(settings, Stages(settings.for_small_batches())) as url:
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)

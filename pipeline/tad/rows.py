@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 BATCH_TOKENS = 4_096
+MOST_PADDING = 256  # tokens, which cost about as much as starting another batch
 
 
 class Row(NamedTuple):
@@ -28,11 +29,13 @@ def stack(arrays: Sequence[np.ndarray], device: torch.device) -> torch.Tensor:
 def like_lengths(rows: Sequence[Row]) -> Iterator[list[int]]:
     """Row numbers in batches that hold little padding."""
     batch: list[int] = []
+    tokens = 0
     for number in sorted(range(len(rows)), key=lambda number: len(rows[number].ids)):
         length = len(rows[number].ids)
-        if batch and (length * len(batch) > BATCH_TOKENS or length > 1.5 * len(rows[batch[0]].ids) + 8):
+        if length * len(batch) > min(BATCH_TOKENS, tokens + MOST_PADDING):
             yield batch
-            batch = []
+            batch, tokens = [], 0
         batch.append(number)
+        tokens += length
     if batch:
         yield batch

@@ -32,6 +32,13 @@ def test_key_headers_and_meta_survive_and_the_timestamp_travels_in_source(kafka,
     }
 
 
+def test_records_without_a_key_reach_every_partition(kafka, prefix, start):
+    kafka.send(prefix, [(each, {"partition": 0}) for each in comments(200)])
+    start("match").until(lambda: kafka.size(f"{prefix}.candidates") == 200)
+
+    assert {each.partition() for each in kafka.read(f"{prefix}.candidates")} == {0, 1, 2}
+
+
 def test_keys_go_to_the_partitions_that_java_clients_would_choose(kafka, prefix, start):
     keyed = [(each, {"key": f"user{each['id']}"}) for each in comments(40)]
     kafka.send(prefix, keyed, partitioner="murmur2")
