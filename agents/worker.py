@@ -62,6 +62,7 @@ class Worker:
             # Stages take turns. In threads of their own they fight for the GIL at each tensor operation.
             thread = ThreadPoolExecutor(1, thread_name_prefix="stages")
             stack.callback(thread.shutdown, wait=False)
+            stack.callback(gc.unfreeze)  # or native libraries report leaks as the process ends
             agents = self._agents = [
                 StageAgent(step, outbox, metrics, thread, scratch) for step in self._steps
             ]
