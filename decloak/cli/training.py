@@ -38,7 +38,10 @@ class Part(StrEnum):
 
 
 Output = Annotated[Path, typer.Option(metavar="DIR", help="New folder for the checkpoint.")]
-Epochs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Passes over the data. Default: 3.")]
+Epochs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Passes over the data. Default: 3 to train, 6 to adapt."),
+]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, metavar="N", help="Default: 0.")]
 Rehearsal = Annotated[
     int | None,

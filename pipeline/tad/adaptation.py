@@ -1,6 +1,7 @@
 """Adapting a trained model to a new domain."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from pipeline.errors import DecloakError
@@ -14,6 +15,7 @@ from pipeline.tad.training import Workshop, domains_of, rehearsal_of
 HELD_OUT = 0.2
 ENOUGH_TO_CALIBRATE = 200  # labelled comments; with fewer, they are all needed for learning
 NGRAM_PENALTY = 0.25
+NEW_WEIGHT = 2  # of a new row, against a source row
 
 
 def adapt(
@@ -41,7 +43,8 @@ def adapt(
             network.add_domain()
     model.domains = domains
 
-    lessons = workshop.lessons([*source, *learned], domains)
+    weighed = [replace(example, weight=example.weight * NEW_WEIGHT) for example in learned]
+    lessons = workshop.lessons([*source, *weighed], domains)
     target = passages_of([*learned, *(example for example in examples if not example.votes)], workshop.unveil)
     cast(CompactEmbedding, model.compact.embedding).extend(vocabulary_of(lessons.passages[len(source) :]))
     workshop.fit(model, lessons, schedule, target)

@@ -58,7 +58,7 @@ class Plan(Strict):
     unsure: tuple[float, float] = (0.05, 0.95)  # the compact toxicity between which the encoder is asked
 
 
-ADAPTING = Schedule(min_steps=0, batch_size=32, learning_rate=1e-3, infusion=0.05)
+ADAPTING = Schedule(epochs=6, min_steps=0, batch_size=32, learning_rate=1e-3, infusion=0.05)
 DEFAULT_ENCODERS = {
     "zh": EncoderChoice(name="google-bert/bert-base-chinese", layers=6),
     "en": EncoderChoice(name="sentence-transformers/all-MiniLM-L12-v2"),

@@ -114,7 +114,7 @@ def test_adapting_learns_a_new_domain_and_keeps_the_old(saved, examples, unveil,
     model = Checkpoint(tmp_path / "adapted").load(CPU)
     labels, domains = zip(*answers(model, new, unveil), strict=True)
     assert list(labels) == [each.label for each in new]
-    assert domains.count("age") > len(new) / 2
+    assert set(domains) == {"age"}
     assert [label for label, _ in answers(model, examples, unveil)] == [each.label for each in examples]
 
 
