@@ -101,7 +101,7 @@ def scaling(kafka: Kafka, folder: Path, source: Path, profile: list[str], count:
 
 
 def backlog(kafka: Kafka, folder: Path, source: Path, profile: list[str], count: int) -> Report:
-    """A worker's resident memory at each tenth of a backlog. To save time, nine in ten are repeats."""
+    """A worker's own memory at each tenth of a backlog. To save time, nine in ten are repeats."""
     texts, rng = repeated_to(count // 10 + 100, distinct_texts(source)), random.Random(0)
     kafka.create("backlog", 6)
     kafka.send("backlog", ({"text": texts[rng.randrange(100) if n % 10 else n // 10]} for n in range(count)))
@@ -110,7 +110,8 @@ def backlog(kafka: Kafka, folder: Path, source: Path, profile: list[str], count:
         for tenth in range(1, 11):
             while kafka.size("backlog.labeled") < count * tenth // 10:
                 time.sleep(1)
-            memory.append(worker.memory_info().rss >> 20)
+            held = worker.memory_info()
+            memory.append((held.rss - held.shared) >> 20)  # the kernel drops libraries' pages as it likes
             print(f"{tenth}/10: {memory[-1]} MB", file=sys.stderr)
     return {"MB at each tenth": memory, "seconds": round(time.monotonic() - began)}
 
