@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import regex
 
 from benchmarks.data import lines
+from benchmarks.recipes.mixing import copies
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
 from pipeline.language import language_of
 from pipeline.tad.examples import Example
@@ -82,6 +83,16 @@ class Authored:
         examples += [Example(name, ("normal",), domain) for domain, name in names + self.fillers("group")]
         allowed = [phrase for phrase in self.lexicon.allowed if language_of(phrase) == self.language]
         return examples + [Example(phrase, ("normal",), "general") for phrase in allowed]
+
+    def mentioning_groups(self, harmless: Sequence[Example], people: regex.Pattern[str]) -> list[Example]:
+        """Harmless text with a group in place of a pronoun. In the public sets, groups come with abuse."""
+        groups = [name for _, name in self.fillers("group")]
+
+        def mention(text: str, rng: random.Random) -> str:
+            return people.sub(rng.choice(groups), text, count=1)
+
+        mentions = [copy for salt in "abc" for copy in copies(harmless, mention, salt)]
+        return [replace(each, votes=("normal",), domain=None) for each in mentions]
 
     def without_abuse(self, examples: Sequence[Example]) -> list[Example]:
         """For sources that nobody checked for abuse: drops the harmless rows that hold an abusive word."""

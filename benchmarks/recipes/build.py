@@ -7,6 +7,8 @@ import typer
 
 from benchmarks.recipes import chinese, english
 from benchmarks.recipes.authored import Authored
+from benchmarks.recipes.calibration import BLENDS
+from benchmarks.recipes.mixing import kind_to_groups
 from lexicons.loader import BUNDLED, load_lexicon
 from pipeline.encoders.devices import pick_device
 from pipeline.settings import PipelineSettings
@@ -28,10 +30,10 @@ def main(
     sources = recipe.sources(data, Authored(language, load_lexicon([BUNDLED])))
     workshop = Workshop(Stages(PipelineSettings(profile="fast")).unveil, pick_device(), work)
     model = train([example for source in sources.values() for example in source], recipe.PLAN, workshop)
-    # Held-out training rows are easier than real traffic, so the recipe has its own blends.
-    model.compact_blend, model.encoded_blend = recipe.BLENDS
-    # Only our own rows may travel with the package.
-    model.rehearsal = rehearsal_of(sources["written"], recipe.PLAN.rehearsal, seed=0)
+    model.compact_blend, model.encoded_blend = BLENDS[language]
+    # Only our own rows may travel with the package. The kind ones keep an adapted model fair to groups.
+    own = sources["written"] + kind_to_groups(sources["made"])
+    model.rehearsal = rehearsal_of(own, recipe.PLAN.rehearsal, seed=0)
     model.history += recipe.PROVENANCE
     save_model(model, output or SHIPPED[language])
 

@@ -1,15 +1,13 @@
 """The English model's data and plan."""
 
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import regex
 
 from benchmarks import labelled
 from benchmarks.recipes.authored import Authored
-from benchmarks.recipes.mixing import copies, drawn, padded, weighed
-from pipeline.tad.blend import Blend
+from benchmarks.recipes.mixing import compact_only, copies, drawn, kind_to_groups, padded, weighed
 from pipeline.tad.examples import Example
 from pipeline.tad.options import DEFAULT_ENCODERS, Plan, Schedule
 from pipeline.tad.tokens import common_syllables
@@ -21,15 +19,11 @@ PLAN = Plan(
     held_out=0.03,
     unsure=(0.05, 1.0),  # even where abuse is certain, the encoder helps to tell hate from offence
 )
-BLENDS = (  # compact, and with the encoder
-    Blend(toxic=(0.5, 0.3, -0.45), hate=(0.39, 0.58, 0.33)),
-    Blend(toxic=(0.15, 0.15, 0.6, 0), hate=(0.15, 0.35, 0.5, 0.2)),
-)
 PROVENANCE = [
     "Its data: HateXplain's training split and Davidson et al.'s tweets (both MIT), with their annotators' "
     "labels; this project's model-labelled rows; and misspelt and padded copies. Davidson's labels are known "
     "to over-flag African-American English.",
-    "The numbers that blend its members were then chosen on HateXplain's validation split and HateCheck.",
+    "The encoder's share of its blend was then chosen on HateXplain's validation split and HateCheck.",
     "`python -m benchmarks.recipes.build en` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
 _PEOPLE = regex.compile(
@@ -81,17 +75,6 @@ def _not_english(count: int) -> list[Example]:
     ]
 
 
-def _mentioning_groups(harmless: list[Example], authored: Authored) -> list[Example]:
-    """Harmless text with a group in place of a pronoun. In HateXplain, groups mostly come with abuse."""
-    groups = [name for _, name in authored.fillers("group")]
-
-    def mention(text: str, rng: random.Random) -> str:
-        return _PEOPLE.sub(rng.choice(groups), text, count=1)
-
-    mentions = [copy for salt in "abc" for copy in copies(harmless, mention, salt)]
-    return [replace(each, votes=("normal",), domain=None) for each in mentions]
-
-
 def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     tweets = labelled.davidson(data)
     harmless = [each for each in tweets if each.label == "normal"]
@@ -99,13 +82,11 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     written = authored.plain()
     made = authored.filled_frames(12) + authored.lexicon_rows(2)
     padding = [each.text for each in written if (each.label, each.domain) == ("normal", "general")]
-    # Kind words about groups are what the public sets lack most.
-    kind = [each for each in made if each.label == "normal" and each.domain != "general"]
     mild = [each for each in harmless if set(each.votes) == {"normal"}]
     mild += [each for each in written if (each.label, each.domain) == ("normal", "general")]
     return {
         # The encoder is fair without these, and with them it misses more hate.
-        "kind": [replace(each, compact_only=True) for each in kind + _mentioning_groups(mild, authored)],
+        "kind": compact_only(kind_to_groups(made) + authored.mentioning_groups(mild, _PEOPLE)),
         "hatexplain": labelled.hatexplain(data, "train"),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
         "written": weighed(written, 2),

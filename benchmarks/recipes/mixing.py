@@ -18,6 +18,15 @@ def weighed(examples: Iterable[Example], weight: float) -> list[Example]:
     return [replace(example, weight=example.weight * weight) for example in examples]
 
 
+def compact_only(examples: Iterable[Example]) -> list[Example]:
+    return [replace(example, compact_only=True) for example in examples]
+
+
+def kind_to_groups(examples: Iterable[Example]) -> list[Example]:
+    """What the public sets lack most, and so worth seeing twice."""
+    return [each for each in examples if each.label == "normal" and each.domain != "general"]
+
+
 def copies(
     examples: Iterable[Example], change: Callable[[str, random.Random], str], salt: str = ""
 ) -> list[Example]:
