@@ -12,7 +12,6 @@ import typer
 from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
 from benchmarks.cloaking import cloak_words
-from benchmarks.matching import COMMON_CHARACTERS
 from benchmarks.recipes.gate_text import written
 from benchmarks.unveiling import unveiled
 from pipeline.encoders import load_encoder
@@ -24,7 +23,7 @@ VOCABULARY = 21_128
 
 
 def _random_model(folder: Path) -> str:
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *COMMON_CHARACTERS]
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *EVERYDAY_HAN]
     BertTokenizer(vocab={token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
     BertForMaskedLM(BertConfig(vocab_size=VOCABULARY)).save_pretrained(folder)
     return str(folder)
