@@ -16,6 +16,7 @@ from benchmarks.recipes.gate_text import written
 from benchmarks.unveiling import unveiled
 from pipeline.encoders import load_encoder
 from pipeline.filtering.models import DEFAULT_MODEL
+from pipeline.language import EVERYDAY_HAN
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 
