@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from pipeline.errors import DecloakError
+from pipeline.records import LABELS
 from pipeline.tad.compact import CompactEmbedding, vocabulary_of
 from pipeline.tad.examples import Example, tally
 from pipeline.tad.lessons import passages_of, split
@@ -14,6 +15,8 @@ from pipeline.tad.training import Workshop, domains_of, rehearsal_of
 
 HELD_OUT = 0.2
 ENOUGH_TO_CALIBRATE = 200  # labelled comments; with fewer, they are all needed for learning
+MOST_ANCHORS = 500  # unlabelled comments that keep the scores in place
+UNLABELLED_RATE = 0.1
 NGRAM_PENALTY = 0.25
 NEW_WEIGHT = 2  # of a new row, against a source row
 
@@ -45,11 +48,17 @@ def adapt(
 
     weighed = [replace(example, weight=example.weight * NEW_WEIGHT) for example in learned]
     lessons = workshop.lessons([*source, *weighed], domains)
-    target = passages_of([*learned, *(example for example in examples if not example.votes)], workshop.unveil)
+    unlabelled = [example for example in examples if not example.votes]
+    target = passages_of([*learned, *unlabelled], workshop.unveil)
+    calibration = workshop.lessons(held_out if labelled else unlabelled[:MOST_ANCHORS], domains)
+    if not labelled:
+        # Source rows alone would drag the model away, so go gently and keep the present scores' level.
+        schedule = schedule.model_copy(update={"learning_rate": schedule.learning_rate * UNLABELLED_RATE})
+        calibration.shares[:, : len(LABELS)] = [each.scores for each in model.assess(calibration.passages)]
     cast(CompactEmbedding, model.compact.embedding).extend(vocabulary_of(lessons.passages[len(source) :]))
     workshop.fit(model, lessons, schedule, target)
     if learned:
         model.ngrams.fit(lessons, NGRAM_PENALTY)
-    model.calibrate(workshop.lessons(held_out, domains))
+    model.calibrate(calibration)
     model.rehearsal = rehearsal_of([*model.rehearsal, *learned], model.plan.rehearsal, schedule.seed)
     model.history.append(f"Adapted from `{model.version}` on {tally(examples)}.")

@@ -118,6 +118,17 @@ def test_adapting_learns_a_new_domain_and_keeps_the_old(saved, examples, unveil,
     assert [label for label, _ in answers(model, examples, unveil)] == [each.label for each in examples]
 
 
+def test_adapting_without_labels_keeps_the_scores_level(saved, examples, unveil, workshop):
+    model = Checkpoint(saved).load(CPU)
+    passages = passages_of(examples, unveil)
+    before = [each.scores[0] for each in model.assess(passages)]
+    harmless = [each for each in examples if each.label == "normal"]
+    mislabelled = [Example(f"{each.text} again", ("hate",), each.domain) for each in harmless]
+    unlabelled = [Example(each.text) for each in examples]
+    adapt(model, unlabelled, workshop, ADAPTING.model_copy(update={"learning_rate": 0.02}), mislabelled)
+    assert [each.scores[0] for each in model.assess(passages)] == pytest.approx(before, abs=0.1)
+
+
 def test_unlabelled_comments_steer_the_adaptation_but_need_a_source(saved, workshop):
     def adapted(text, **options):
         model = Checkpoint(saved).load(CPU)
