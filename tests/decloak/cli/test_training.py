@@ -39,7 +39,7 @@ def test_a_recipe_trains_a_model_that_the_stages_use(tmp_path):
 
 def test_the_shipped_model_adapts_to_a_new_group_and_keeps_what_it_knew(tmp_path):
     model = tmp_path / "model"
-    result = decloak("adapt", LABELLED, "--output", model, "--epochs", 2)
+    result = decloak("adapt", LABELLED, "--output", model)
     assert result.exit_code == 0, result.output
     before, after = report(LABELLED), report(LABELLED, "--model", model)
     assert after["macro_f1"] > before["macro_f1"]
