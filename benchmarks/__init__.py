@@ -1,1 +1,1 @@
-"""Every published figure, and the recipes that rebuild the shipped models."""
+"""Every published figure."""

@@ -9,16 +9,16 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import labelled
 from benchmarks.classification import moderated, three_class_f1, toxic_f1
 from benchmarks.tables import print_table
-from pipeline.encoders.devices import pick_device
+from pipeline.classifying.checkpoint import SHIPPED, Checkpoint, save_model
+from pipeline.classifying.examples import Example
+from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
-from pipeline.tad.adaptation import adapt
-from pipeline.tad.checkpoint import SHIPPED, Checkpoint, save_model
-from pipeline.tad.examples import Example
-from pipeline.tad.training import Workshop
+from pipeline.training.adaptation import adapt
+from pipeline.training.trainer import Trainer
+from recipes import labelled
 
 ROWS = 1_000
 EVERYDAY_ROWS = 2_000
@@ -42,9 +42,9 @@ def main(data: Annotated[Path, typer.Option()]) -> None:
     def adapted(examples: list[Example]) -> list[str]:
         with TemporaryDirectory() as folder:
             started = time.perf_counter()
-            workshop = Workshop(fast.unveil, pick_device(), Path(folder, "work"))
-            model = Checkpoint(SHIPPED["zh"]).load(workshop.device)
-            adapt(model, examples, workshop)
+            trainer = Trainer(fast.unveil, pick_device(), Path(folder, "work"))
+            model = Checkpoint(SHIPPED["zh"]).load(trainer.device)
+            adapt(model, examples, trainer)
             save_model(model, Path(folder, "model"))
             seconds = time.perf_counter() - started
             return [*scores([Path(folder, "model")]), f"{seconds:.0f} s"]

@@ -10,16 +10,16 @@ from typing import Annotated
 import torch
 import typer
 
-from benchmarks import labelled
 from benchmarks.tables import print_table
 from decloak.batches import batches
-from pipeline.encoders.encoder import TorchEncoder, load_body
+from pipeline.classifying.examples import Example
+from pipeline.classifying.options import DEFAULT_ENCODERS
 from pipeline.records import Comment, Verdict
+from pipeline.runtime.encoder import TorchEncoder, load_body
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.stages import Stages
-from pipeline.tad.examples import Example
-from pipeline.tad.metrics import calibration_error, macro_f1, toxic_or_not
-from pipeline.tad.options import DEFAULT_ENCODERS
+from pipeline.training.metrics import calibration_error, macro_f1, toxic_or_not
+from recipes import labelled
 
 Row = tuple[str, str]
 PROFILES: tuple[Profile, ...] = "balanced", "fast"

@@ -10,14 +10,14 @@ import numpy as np
 import typer
 from sklearn.metrics import f1_score
 
-from benchmarks.cloaking import cloak_words
-from benchmarks.data import everyday, table, toxibench
 from benchmarks.tables import print_table
 from benchmarks.unveiling import loaded, share_rewritten, unveiled
 from decloak.batches import BATCH_WEIGHT
 from pipeline.records import OPEN, Unveiled
 from pipeline.settings import Profile
 from pipeline.stages import Stages
+from pipeline.training.cloaking import cloak_words
+from recipes.data import everyday, table, toxibench
 
 OUR_KINDS = {
     "chaizi": "split", "emoji_toxic": "emoji", "homo_toxi": "homophone", "pinyin": "initials",

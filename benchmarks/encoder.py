@@ -11,14 +11,14 @@ from pathlib import Path
 import typer
 from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
-from benchmarks.cloaking import cloak_words
-from benchmarks.recipes.gate_text import written
 from benchmarks.unveiling import unveiled
-from pipeline.encoders import load_encoder
 from pipeline.filtering.models import DEFAULT_MODEL
-from pipeline.language import EVERYDAY_HAN
+from pipeline.runtime import load_encoder
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from pipeline.text.language import EVERYDAY_HAN
+from pipeline.training.cloaking import cloak_words
+from recipes.gate.text import written
 
 VOCABULARY = 21_128
 

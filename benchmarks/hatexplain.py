@@ -17,21 +17,21 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.labelled import hatexplain_example, hatexplain_posts, hatexplain_targets
 from benchmarks.tables import print_table
-from pipeline.encoders.devices import pick_device
+from pipeline.classifying.encoded import FrozenEmbedding, encoder_embedding
+from pipeline.classifying.examples import Example
+from pipeline.classifying.network import Tad
+from pipeline.classifying.options import Architecture, EncoderChoice, Schedule
+from pipeline.classifying.passages import Passage, passage_of
 from pipeline.records import LABELS, OPEN, Comment
+from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
-from pipeline.tad.encoded import FrozenEmbedding, encoder_embedding
-from pipeline.tad.examples import Example
-from pipeline.tad.fitting import Fit
-from pipeline.tad.lessons import Lessons
-from pipeline.tad.metrics import macro_f1
-from pipeline.tad.network import Tad
-from pipeline.tad.options import Architecture, EncoderChoice, Schedule
-from pipeline.tad.passages import Passage, passage_of
+from pipeline.training.dataset import Dataset
+from pipeline.training.fitting import Fit
+from pipeline.training.metrics import macro_f1
 from pipeline.versions import fingerprint
+from recipes.labelled import hatexplain_example, hatexplain_posts, hatexplain_targets
 
 ENCODER = EncoderChoice(name="google-bert/bert-base-uncased")
 WIDTH = 64
@@ -120,7 +120,7 @@ class Experiment:
         own, test = divided(self.examples, domain, 0.8 if in_domain else 0.2, seed)
         sources = [domain] if in_domain else [other for other in DOMAINS if other != domain]
         learned = own if in_domain else [each for each in self.examples if each.domain != domain] + own
-        lessons = Lessons.of(learned, [self.passages[each.text] for each in learned], sources)
+        dataset = Dataset.of(learned, [self.passages[each.text] for each in learned], sources)
 
         specific = variant.domain_specific
         architecture = Architecture(
@@ -132,7 +132,7 @@ class Experiment:
         torch.manual_seed(seed)
         self.embedding.projection.reset_parameters()
         network = Tad(self.embedding, len(sources), architecture).to(self.embedding.probe.device)
-        Fit(network, lessons, schedule, [self.passages[each.text] for each in own]).run(
+        Fit(network, dataset, schedule, [self.passages[each.text] for each in own]).run(
             f"{domain}, seed {seed}"
         )
         predicted, _ = network.predict([self.embedding.row(self.passages[each.text]) for each in test])

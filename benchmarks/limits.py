@@ -3,13 +3,13 @@
 import random
 import resource
 
-from benchmarks.cloaking import disguise
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from lexicons.loader import load_lexicon
 from pipeline.records import MAX_CHARACTERS, Comment
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from pipeline.training.cloaking import disguise
 
 
 def main() -> None:

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.data import c2tu, c2tu_lexicon
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from lexicons.lexicon import Entry, Lexicon
 from lexicons.loader import load_lexicon
-from pipeline.language import EVERYDAY_HAN
-from pipeline.matching import cloaks
 from pipeline.matching.matcher import Matcher
+from pipeline.text import cloaks
+from pipeline.text.language import EVERYDAY_HAN
+from recipes.data import c2tu, c2tu_lexicon
 
 LARGE = 20_000
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.data import c2tu, c2tu_lexicon
 from benchmarks.unveiling import loaded, unveiled
-from pipeline.filtering.metrics import TRIMMED
+from pipeline.training.unveiling_metrics import TRIMMED
+from recipes.data import c2tu, c2tu_lexicon
 
 
 def main(data: Annotated[Path, typer.Option()], rows: int = 300) -> None:

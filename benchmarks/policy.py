@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.labelled import cold, harmless
 from decloak import Moderator, Verdict
 from pipeline.policy import abuse_score, load_policy
-from pipeline.thresholds import precision_recall, suggest
+from pipeline.training.thresholds import precision_recall, suggest
 from pipeline.versions import fingerprint
+from recipes.labelled import cold, harmless
 
 
 def verdicts_for(moderator: Moderator, texts: Sequence[str], cache: Path | None) -> list[Verdict]:

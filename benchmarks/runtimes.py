@@ -17,21 +17,21 @@ import typer
 from onnxruntime import quantization
 from transformers import AutoTokenizer
 
-from benchmarks.data import c2tu, c2tu_lexicon, lines
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from benchmarks.unveiling import correction_f1
-from pipeline.encoders import load_encoder
-from pipeline.encoders.encoder import load_body
-from pipeline.encoders.graph import export, quantise
-from pipeline.encoders.hub import load_pretrained
 from pipeline.filtering.cascade import CascadeJudge
 from pipeline.filtering.masked import MaskedScorer
 from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.filtering.spans import restore, spans_of
 from pipeline.records import Comment
+from pipeline.runtime import load_encoder
+from pipeline.runtime.encoder import load_body
+from pipeline.runtime.graph import export, quantise
+from pipeline.runtime.hub import load_pretrained
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from recipes.data import c2tu, c2tu_lexicon, lines
 
 LAYERS, ROWS, TOKENS = 4, 16, 19  # the filter's usual row; a third of the layers is enough to compare
 Run = Callable[[np.ndarray], np.ndarray]
@@ -98,9 +98,10 @@ def _f1(data: Path, exact: bool) -> str:
     matched = Stages(settings).match([Comment("", text) for text in cloaked])
     scorer = MaskedScorer(load_encoder(DEFAULT_MODEL, device="cpu", threads=1, exact=exact))
     judge = CascadeJudge({"zh": scorer}, settings.min_confidence)
-    rulings = judge.rule([(each.comment.text, each.candidates) for each in matched])
+    selections = judge.select([(each.comment.text, each.candidates) for each in matched])
     outputs = [
-        restore(text, spans_of(text, each.restored, ())) for text, each in zip(cloaked, rulings, strict=True)
+        restore(text, spans_of(text, each.restored, ()))
+        for text, each in zip(cloaked, selections, strict=True)
     ]
     return correction_f1(cloaked, originals, outputs)
 

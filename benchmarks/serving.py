@@ -12,7 +12,7 @@ from pathlib import Path
 
 import aiohttp
 
-from benchmarks.data import c2tu
+from recipes.data import c2tu
 
 
 async def through_command(command: Process, texts: Sequence[str]) -> float:

@@ -8,16 +8,16 @@ import numpy as np
 import torch
 import typer
 
-from benchmarks.data import C2TU_SETS, c2tu, c2tu_lexicon, everyday, lines
-from benchmarks.literal import LiteralBert, toxic_words_matching
 from benchmarks.tables import print_table
 from benchmarks.timing import cpu_seconds
 from decloak.batches import batches
-from pipeline.filtering.metrics import score_unveiling
 from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.records import OPEN, Comment, Unveiled
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.stages import Stages
+from pipeline.training.unveiling_metrics import score_unveiling
+from recipes.data import C2TU_SETS, c2tu, c2tu_lexicon, everyday, lines
+from tests.support.literal import LiteralBert, toxic_words_matching
 
 PUBLISHED = {"C2TU-BERT": "dn_bert-m", "C2TU 7B": "dn_baichuan7_llm-m"}
 PROFILES: tuple[Profile, ...] = "balanced", "fast"

@@ -9,11 +9,11 @@ from pydantic_core import from_json
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from agents.settings import StreamSettings
+from decloak.files.rows import Format
 from lexicons.loader import BUNDLED
 from pipeline.errors import DecloakError
-from pipeline.files.rows import Format
-from pipeline.files.toml import describe, did_you_mean, read_toml
 from pipeline.settings import PipelineSettings
+from pipeline.toml import describe, did_you_mean, read_toml
 
 PREFIX = "DECLOAK_"
 CONFIG_VARIABLE = "DECLOAK_CONFIG"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lexicons import hurtlex
-from lexicons.header import SEPARATORS, Header, find_header
+from lexicons.header import SEPARATORS, LexiconHeader, find_header
 from lexicons.lexicon import Allowed, Entry, LexiconError
 from lexicons.rows import parse_row
 
@@ -72,7 +72,7 @@ def _parse_word(path: Path, number: int, line: str) -> dict[str, str]:
     return {"word": word}
 
 
-def _parse_cells(path: Path, header: Header, number: int, line: str) -> dict[str, str]:
+def _parse_cells(path: Path, header: LexiconHeader, number: int, line: str) -> dict[str, str]:
     try:
         cells = header.split(line)
     except csv.Error as error:

@@ -37,7 +37,7 @@ _COLUMNS = {name: column for column, names in _NAMES.items() for name in names}
 
 
 @dataclass(frozen=True, slots=True)
-class Header:
+class LexiconHeader:
     position: int
     separator: str
     columns: tuple[str, ...]
@@ -51,7 +51,7 @@ class Header:
         return _split(line, self.separator)
 
 
-def find_header(path: Path, lines: list[tuple[int, str]]) -> Header | None:
+def find_header(path: Path, lines: list[tuple[int, str]]) -> LexiconHeader | None:
     """The widest early row that names a `word` column. Whatever stands above it is a title."""
     header = max(_possible_headers(path, lines), key=lambda header: len(header.columns), default=None)
     if header and (problem := _problem(header.columns)):
@@ -59,14 +59,14 @@ def find_header(path: Path, lines: list[tuple[int, str]]) -> Header | None:
     return header
 
 
-def _possible_headers(path: Path, lines: list[tuple[int, str]]) -> Iterator[Header]:
+def _possible_headers(path: Path, lines: list[tuple[int, str]]) -> Iterator[LexiconHeader]:
     is_table = path.suffix.lower() in (".csv", ".tsv")
     for position, (_, line) in enumerate(lines[: MAX_TITLE_LINES + 1]):
         for separator in SEPARATORS:
             columns = _columns(line, separator)
             # Further down a plain list, "word" is a word like any other.
             if "word" in columns and (len(columns) > 1 or position == 0 or is_table):
-                yield Header(position, separator, columns)
+                yield LexiconHeader(position, separator, columns)
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from lexicons.lexicon import CATEGORIES, DOMAINS, NEUTRAL
 from pipeline.errors import DecloakError
-from pipeline.files.toml import describe, did_you_mean, read_toml
 from pipeline.records import OPEN, Action, Label, Span, Unveiled
+from pipeline.toml import describe, did_you_mean, read_toml
 from pipeline.versions import fingerprint
 
 log = structlog.get_logger()

@@ -1,11 +1,23 @@
 """The settings that decide what the stages do."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
 Profile = Literal["paper", "balanced", "fast"]
+
+
+class ProfileTraits(NamedTuple):
+    uses_encoders: bool  # in the filter and the classifier; without them, nothing is downloaded
+    follows_paper: bool  # C2TU's cloaks and decision rule, in full precision
+
+
+PROFILES: dict[Profile, ProfileTraits] = {
+    "paper": ProfileTraits(uses_encoders=True, follows_paper=True),
+    "balanced": ProfileTraits(uses_encoders=True, follows_paper=False),
+    "fast": ProfileTraits(uses_encoders=False, follows_paper=False),
+}
 
 
 class PipelineSettings(BaseModel):
@@ -35,6 +47,10 @@ class PipelineSettings(BaseModel):
         default=20_000, ge=0, description="Repeated comments remembered a stage; 0 for none."
     )
 
+    @property
+    def traits(self) -> ProfileTraits:
+        return PROFILES[self.profile]
+
     def for_small_batches(self) -> Self:
         """The compact networks finish a small batch sooner than a second thread wakes up."""
-        return self.model_copy(update={"threads": self.threads or 1}) if self.profile == "fast" else self
+        return self if self.traits.uses_encoders else self.model_copy(update={"threads": self.threads or 1})

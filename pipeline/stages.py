@@ -8,7 +8,7 @@ from pipeline.records import Comment, Unveiled, Verdict
 from pipeline.settings import PipelineSettings
 
 if TYPE_CHECKING:
-    from pipeline.classify import ClassifyStage
+    from pipeline.classifying.stage import ClassifyStage
     from pipeline.filtering.stage import FilterStage
     from pipeline.matching.stage import MatchStage
 
@@ -33,7 +33,7 @@ class Stages:
 
     @cached_property
     def classify(self) -> "ClassifyStage":
-        from pipeline.classify import ClassifyStage
+        from pipeline.classifying.stage import ClassifyStage
 
         return ClassifyStage(self.settings)
 

@@ -17,9 +17,9 @@ from typing import Any
 import psutil
 
 from agents.broker import local_broker
-from benchmarks import data
-from benchmarks.outside import DECLOAK, Kafka, wait_for
 from benchmarks.stream.rig import moderate, moderate_rate, streaming
+from recipes import data
+from tests.support.outside import DECLOAK, Kafka, wait_for
 
 Report = dict[str, Any]
 

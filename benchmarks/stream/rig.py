@@ -14,9 +14,9 @@ from typing import Any
 
 import psutil
 
-from benchmarks.outside import DECLOAK, Kafka, WorkerProcess, wait_for
 from decloak.batches import batches
 from pipeline.records import Comment
+from tests.support.outside import DECLOAK, Kafka, WorkerProcess, wait_for
 
 
 def moderate(texts: Sequence[str], options: Sequence[str], folder: Path) -> list[dict[str, Any]]:

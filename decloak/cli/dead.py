@@ -16,8 +16,8 @@ from agents.settings import CONNECTION
 from decloak.cli.options import takes
 from decloak.cli.ranges import Offsets, Since, Until, select
 from decloak.cli.status import Status, complain
+from decloak.files.writers import open_output
 from decloak.output.terminal import printable
-from decloak.output.writers import open_output
 from decloak.settings import Settings
 
 if TYPE_CHECKING:

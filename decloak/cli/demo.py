@@ -15,7 +15,7 @@ from agents.settings import StreamSettings
 from decloak.cli.options import takes
 from decloak.cli.status import complain
 from decloak.cli.stream import send_comments
-from decloak.output.writers import open_writer
+from decloak.files.writers import open_writer
 from decloak.settings import OutputSettings, Settings
 from pipeline.errors import DecloakError
 from pipeline.records import Comment, Verdict

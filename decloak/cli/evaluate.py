@@ -16,13 +16,13 @@ from decloak.cli.options import takes
 from decloak.cli.status import complain
 from decloak.output.reports import print_classification
 from decloak.settings import Settings
+from pipeline.classifying.examples import Example
 from pipeline.errors import DecloakError
 from pipeline.policy import abuse_score
 from pipeline.records import Comment, Verdict
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
-from pipeline.tad.examples import Example
-from pipeline.tad.progress import tracked
+from pipeline.training.progress import tracked
 
 
 def _judged(examples: list[Example], settings: Settings) -> list[tuple[Example, Verdict]]:
@@ -39,7 +39,7 @@ def _thresholds(
     picture: Path | None,
     console: Console | None,
 ) -> dict[str, Any]:
-    from pipeline import thresholds
+    from pipeline.training import thresholds
 
     curve = thresholds.precision_recall(
         [example.label != "normal" for example, _ in judged],
@@ -90,7 +90,7 @@ def evaluate(
     labelled = [example for example in examples if example.votes]
     if not (judged := _judged(labelled, settings)):
         raise DecloakError(f"{file}: none of the comments is in Chinese or English")
-    from pipeline.tad.metrics import classification_report
+    from pipeline.training.metrics import classification_report
 
     report = classification_report(*zip(*judged, strict=True))
     report |= {"unassessed": len(labelled) - len(judged), "versions": judged[0][1].versions}

@@ -10,14 +10,14 @@ from rich.console import Console
 from rich.table import Table
 
 from decloak.batches import batches
+from decloak.files.rows import BadRow, read_rows
 from decloak.settings import Settings, SettingsError
 from pipeline.errors import DecloakError
-from pipeline.files.rows import BadRow, read_rows
-from pipeline.filtering.metrics import Measure, score_unveiling
 from pipeline.filtering.paper import Ablation
 from pipeline.records import Comment
 from pipeline.stages import Stages
-from pipeline.tad.progress import tracked
+from pipeline.training.progress import tracked
+from pipeline.training.unveiling_metrics import Measure, score_unveiling
 
 OriginalOption = Annotated[
     Path | None,
@@ -55,7 +55,7 @@ def evaluate_unveiling(
 ) -> None:
     if not original:
         raise SettingsError("--outputs and --ablation need --original FILE, the undisguised texts")
-    if ablation and (outputs or settings.profile != "paper"):
+    if ablation and (outputs or not settings.traits.follows_paper):
         raise SettingsError("--ablation needs --profile paper, and cannot change ready --outputs")
     cloaked = _column(file, settings.text_field, settings)
     if not cloaked:

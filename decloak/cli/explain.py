@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from decloak.cli.options import takes
+from decloak.files.writers import output_format
 from decloak.output.terminal import TableWriter, printable
-from decloak.output.writers import output_format
 from decloak.settings import Settings, SettingsError
 from pipeline.explain import Explanation
 from pipeline.explain import explain as explain_text

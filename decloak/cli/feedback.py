@@ -9,8 +9,8 @@ import typer
 from agents.settings import CONNECTION
 from decloak.cli.options import takes
 from decloak.cli.status import complain
-from decloak.output.spreadsheet import write_header, write_rows
-from decloak.output.writers import open_output, output_format
+from decloak.files.spreadsheet import write_header, write_rows
+from decloak.files.writers import open_output, output_format
 from decloak.settings import Settings
 
 

@@ -13,10 +13,10 @@ from rich.progress import Progress, TextColumn
 
 from decloak.batches import batches, well_formed, with_pauses
 from decloak.cli.status import Status, complain
+from decloak.files.rows import BadRow, open_input, read_rows
 from decloak.settings import InputSettings, SettingsError
 from pipeline.comments import read_comment
 from pipeline.errors import BadRecord
-from pipeline.files.rows import BadRow, open_input, read_rows
 from pipeline.records import Comment
 
 FileArgument = Annotated[

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from decloak.cli.status import Status, complain
+from decloak.files.labelled import LabelledFile
 from decloak.settings import Settings, SettingsError
+from pipeline.classifying.examples import TARGETS, Example
 from pipeline.errors import DecloakError
-from pipeline.tad.examples import TARGETS, Example
-from pipeline.tad.sources import Source
 
 READING = "text_field", "encoding", "input_format"
 
@@ -48,14 +48,14 @@ class LabelledFiles:
         }
         self._refused = 0
 
-    def source(self, path: Path, domain: str | None = None) -> Source:
-        return Source.model_validate(self._reading | {"path": path, "domain": domain})
+    def source(self, path: Path, domain: str | None = None) -> LabelledFile:
+        return LabelledFile.model_validate(self._reading | {"path": path, "domain": domain})
 
     def _refuse(self, message: str) -> None:
         self._refused += 1
         complain(message)
 
-    def read(self, sources: Sequence[Source], *, need_labels: bool = True) -> list[Example]:
+    def read(self, sources: Sequence[LabelledFile], *, need_labels: bool = True) -> list[Example]:
         examples = [example for source in sources for example in source.read(self._refuse)]
         names = ", ".join(str(source.path) for source in sources)
         if not examples:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from decloak.cli.inputs import FileArgument, TextOption, reading
 from decloak.cli.options import takes
-from decloak.output.writers import open_writer
+from decloak.files.writers import open_writer
 from decloak.settings import InputSettings, OutputSettings, Settings, SettingsError
 from pipeline.records import Comment, Unveiled, Verdict
 from pipeline.settings import PipelineSettings

@@ -18,9 +18,9 @@ from agents.settings import CONNECTION, NEW_TOPICS, TOPIC_NAME
 from decloak.cli.options import takes
 from decloak.cli.ranges import Offsets, Since, Until, select
 from decloak.cli.status import Status, complain
+from decloak.files.spreadsheet import CsvWriter
+from decloak.files.writers import JsonLinesWriter, open_writer, output_format
 from decloak.output.replay import show_comparison, showing_progress
-from decloak.output.spreadsheet import CsvWriter
-from decloak.output.writers import JsonLinesWriter, open_writer, output_format
 from decloak.settings import Settings, SettingsError
 from pipeline.errors import DecloakError
 from pipeline.records import Verdict

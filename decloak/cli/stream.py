@@ -16,7 +16,7 @@ from agents.settings import CONNECTION, NEW_TOPICS, StreamSettings
 from decloak.cli.inputs import FileArgument, TextOption, reading
 from decloak.cli.options import takes
 from decloak.cli.status import Status, complain
-from decloak.output.writers import open_writer
+from decloak.files.writers import open_writer
 from decloak.settings import InputSettings, OutputSettings, Settings
 from pipeline.errors import BadRecord, DecloakError
 from pipeline.records import Comment, Verdict

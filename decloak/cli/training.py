@@ -13,17 +13,17 @@ from pydantic import ValidationError
 from decloak.cli.labelled import READING, DomainField, LabelField, LabelledFiles, LabelMeanings
 from decloak.cli.options import takes
 from decloak.cli.status import complain
+from decloak.files.labelled import invalid, read_recipe
 from decloak.settings import Settings, SettingsError
+from pipeline.classifying.examples import Example, tally
+from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS, Architecture, Language, Plan, Schedule
 from pipeline.errors import DecloakError
-from pipeline.language import language_of
 from pipeline.stages import Stages
-from pipeline.tad.examples import Example, tally
-from pipeline.tad.options import ADAPTING, DEFAULT_ENCODERS, Architecture, Language, Plan, Schedule
-from pipeline.tad.sources import invalid, read_recipe
+from pipeline.text.language import language_of
 
 if TYPE_CHECKING:
-    from pipeline.tad.model import Model
-    from pipeline.tad.training import Workshop
+    from pipeline.classifying.model import Model
+    from pipeline.training.trainer import Trainer
 
 SHARED = "profile", "lexicon", "device", "threads", *READING
 
@@ -62,23 +62,23 @@ def _main_language(examples: Sequence[Example]) -> str:
     return found[0]
 
 
-def _workshop(settings: Settings, output: Path) -> "Workshop":
+def _trainer(settings: Settings, output: Path) -> "Trainer":
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise SettingsError(f"--output {output} already holds something; name a new folder")
-    from pipeline.encoders.devices import pick_device
-    from pipeline.tad.training import Workshop
+    from pipeline.runtime.devices import pick_device
+    from pipeline.training.trainer import Trainer
 
     stages = Stages(settings.model_copy(update={"profile": "fast"}))
     work = output.resolve().with_name(f"{output.resolve().name}.partial")
-    return Workshop(stages.unveil, pick_device(settings.device, settings.threads), work)
+    return Trainer(stages.unveil, pick_device(settings.device, settings.threads), work)
 
 
-def _deliver(model: "Model", workshop: "Workshop", output: Path) -> None:
-    from pipeline.tad.checkpoint import save_model
+def _deliver(model: "Model", trainer: "Trainer", output: Path) -> None:
+    from pipeline.classifying.checkpoint import save_model
 
-    save_model(model, workshop.work / "checkpoint")
-    (workshop.work / "checkpoint").replace(output.resolve())
-    shutil.rmtree(workshop.work)
+    save_model(model, trainer.work / "checkpoint")
+    (trainer.work / "checkpoint").replace(output.resolve())
+    shutil.rmtree(trainer.work)
     complain(f"{model.history[-1]} Use it with --model {output}")
 
 
@@ -142,12 +142,12 @@ def train(
         architecture={part: on for part, on in off.items() if part in Architecture.model_fields},
         schedule=schedule | {part: on for part, on in off.items() if part in Schedule.model_fields},
     )
-    if settings.profile == "fast":
+    if not settings.traits.uses_encoders:
         plan = plan.model_copy(update={"encoder": None})
-    workshop = _workshop(settings, output)
-    from pipeline.tad import training
+    trainer = _trainer(settings, output)
+    from pipeline.training import trainer as training
 
-    _deliver(training.train(examples, plan, workshop), workshop, output)
+    _deliver(training.train(examples, plan, trainer), trainer, output)
     files.finish()
 
 
@@ -180,17 +180,17 @@ def adapt(
     examples = files.read([files.source(path, domain) for path in file], need_labels=False)
     old = files.read([files.source(path) for path in source]) if source else None
     language = _main_language(examples)
-    workshop = _workshop(settings, output)
-    from pipeline.classify import checkpoints_for
-    from pipeline.tad import adaptation
+    trainer = _trainer(settings, output)
+    from pipeline.classifying.stage import checkpoints_for
+    from pipeline.training import adaptation
 
     checkpoint = checkpoints_for(settings)[language]
     if settings.model and checkpoint.folder not in settings.model:
         raise SettingsError(f"The comments are mostly in {language}, and no --model is for that language.")
     complain(f"Adapting the {language} model on {tally(examples)}.")
-    model = checkpoint.load(workshop.device, compact_only=settings.profile == "fast")
+    model = checkpoint.load(trainer.device, compact_only=not settings.traits.uses_encoders)
     model.plan = model.plan.model_copy(update=_given(rehearsal=rehearsal))
     schedule = ADAPTING.model_copy(update=_given(epochs=epochs, seed=seed, weighting=weighting))
-    adaptation.adapt(model, examples, workshop, schedule, old)
-    _deliver(model, workshop, output)
+    adaptation.adapt(model, examples, trainer, schedule, old)
+    _deliver(model, trainer, output)
     files.finish()

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 
 from pipeline.filtering import blend
-from pipeline.filtering.draft import Case, Draft, without_overlaps
-from pipeline.filtering.evidence import CONTEXT, NAMES
+from pipeline.filtering.candidates import CandidateSet, ScoredCandidate, without_overlaps
+from pipeline.filtering.features import CONTEXT, NAMES
 from pipeline.filtering.gate import Gate
-from pipeline.filtering.ruling import Doubt, Finding, Ruling, probability
+from pipeline.filtering.judge import CandidateScore, Rewrite, Selection, probability
 from pipeline.filtering.scorer import Scorer
 from pipeline.records import Candidate
 from pipeline.versions import fingerprint
@@ -27,20 +27,23 @@ class CascadeJudge:
         numbers = (blend.WITHOUT_MODEL, blend.WITH_MODEL, UNSURE, MODEL_CONTEXT, min_confidence)
         self.version = fingerprint(self._gate.version, models, numbers)
 
-    def rule(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Ruling]:
+    def select(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Selection]:
         return [
-            Ruling(
-                [Finding(case.candidate, probability(case.log_odds)) for case in self._accepted(draft)],
-                draft.cut_short,
+            Selection(
+                [
+                    Rewrite(case.candidate, probability(case.log_odds))
+                    for case in self._accepted(candidate_set)
+                ],
+                candidate_set.cut_short,
             )
-            for draft in self.weigh(comments)
+            for candidate_set in self.weigh(comments)
         ]
 
-    def doubts(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, Doubt]:
-        (draft,) = self.weigh([(text, candidates)])
-        doubts = {}
-        for case in draft.cases:
-            (row,) = self._gate.evidence.measure([draft.question(case)])
+    def scores(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, CandidateScore]:
+        (candidate_set,) = self.weigh([(text, candidates)])
+        scores = {}
+        for case in candidate_set.cases:
+            (row,) = self._gate.evidence.measure([candidate_set.question(case)])
             cheap = dict(zip(NAMES, row.tolist(), strict=True))
             evidence = {
                 name: cheap[name] for name in ("trigram_gain", "surface_in_dictionary", "kept_share", "heat")
@@ -48,57 +51,65 @@ class CascadeJudge:
             evidence["gate_log_odds"] = case.gate
             if case.model_gain is not None:
                 evidence["model_gain"] = case.model_gain
-            doubts[case.candidate] = Doubt(probability(case.log_odds), evidence)
-        return doubts
+            scores[case.candidate] = CandidateScore(probability(case.log_odds), evidence)
+        return scores
 
-    def weigh(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Draft]:
+    def weigh(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[CandidateSet]:
         """Each comment's candidates with their final odds."""
-        drafts = [Draft(text, candidates, self._gate.heat_weights) for text, candidates in comments]
-        self._ask_gate([(draft, case) for draft in drafts for case in draft.cases])
+        candidate_sets = [
+            CandidateSet(text, candidates, self._gate.hostility_weights) for text, candidates in comments
+        ]
+        self._ask_gate(
+            [(candidate_set, case) for candidate_set in candidate_sets for case in candidate_set.cases]
+        )
         # One cloak spoils the context of its neighbours, so they are read again with it restored.
-        for draft in drafts:
-            draft.restored = [case.candidate for case in self._accepted(draft)]
+        for candidate_set in candidate_sets:
+            candidate_set.restored = [case.candidate for case in self._accepted(candidate_set)]
         self._ask_gate(
             [
-                (draft, case)
-                for draft in drafts
-                for case in (draft.cases if draft.restored else ())
-                if case.gate > HOPELESS and draft.restored_near(case.candidate, CONTEXT)
+                (candidate_set, case)
+                for candidate_set in candidate_sets
+                for case in (candidate_set.cases if candidate_set.restored else ())
+                if case.gate > HOPELESS and candidate_set.restored_near(case.candidate, CONTEXT)
             ]
         )
         for language, scorer in self._scorers.items():
-            self._ask_model(drafts, language, scorer)
-        return drafts
+            self._ask_model(candidate_sets, language, scorer)
+        return candidate_sets
 
-    def _accepted(self, draft: Draft) -> list[Case]:
-        return without_overlaps([case for case in draft.cases if case.log_odds >= self._threshold])
+    def _accepted(self, candidate_set: CandidateSet) -> list[ScoredCandidate]:
+        return without_overlaps([case for case in candidate_set.cases if case.log_odds >= self._threshold])
 
-    def _ask_gate(self, cases: list[tuple[Draft, Case]]) -> None:
-        found = self._gate.log_odds([draft.question(case) for draft, case in cases])
+    def _ask_gate(self, cases: list[tuple[CandidateSet, ScoredCandidate]]) -> None:
+        found = self._gate.log_odds([candidate_set.question(case) for candidate_set, case in cases])
         for (_, case), log_odds in zip(cases, found, strict=True):
             case.gate = log_odds
             case.log_odds = blend.blend(case)
 
-    def _ask_model(self, drafts: list[Draft], language: str, scorer: Scorer) -> None:
-        asked = [(draft, case) for draft in drafts for case in self._unsure(draft, language)]
-        swaps = [draft.swap(case.candidate, MODEL_CONTEXT[language]) for draft, case in asked]
-        for (_, case), diff in zip(asked, scorer.glance(swaps), strict=True):
+    def _ask_model(self, candidate_sets: list[CandidateSet], language: str, scorer: Scorer) -> None:
+        asked = [
+            (candidate_set, case)
+            for candidate_set in candidate_sets
+            for case in self._unsure(candidate_set, language)
+        ]
+        swaps = [candidate_set.swap(case.candidate, MODEL_CONTEXT[language]) for candidate_set, case in asked]
+        for (_, case), diff in zip(asked, scorer.quick_prob_diff(swaps), strict=True):
             case.model_gain = -diff
             case.log_odds = blend.blend(case)
 
-    def _unsure(self, draft: Draft, language: str) -> list[Case]:
+    def _unsure(self, candidate_set: CandidateSet, language: str) -> list[ScoredCandidate]:
         low, high = (self._threshold + margin for margin in UNSURE)
-        sure = (case.candidate for case in draft.cases if case.log_odds >= high)
+        sure = (case.candidate for case in candidate_set.cases if case.log_odds >= high)
         settled = {at for each in sure for at in range(each.start, each.end)}
         unsure = [
             case
-            for case in draft.cases
+            for case in candidate_set.cases
             if low < case.log_odds < high
             and _model_for(case.candidate) == language
             and not settled.issuperset(range(case.candidate.start, case.candidate.end))
         ]
         unsure.sort(key=lambda case: abs(case.log_odds - self._threshold))
-        draft.cut_short |= len(unsure) > MOST_QUESTIONS
+        candidate_set.cut_short |= len(unsure) > MOST_QUESTIONS
         return unsure[:MOST_QUESTIONS]
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from pipeline.encoders.batches import Batcher, padded
-from pipeline.encoders.devices import precision
-from pipeline.encoders.hub import load_pretrained, model_version
 from pipeline.filtering.scorer import Swap, within
+from pipeline.runtime.batches import Batcher, padded
+from pipeline.runtime.devices import precision
+from pipeline.runtime.hub import load_pretrained, model_version
 
 TOKENS_A_CHARACTER = 4  # at worst, under a byte-level tokenizer
 
@@ -41,7 +41,7 @@ class CausalScorer:
         diffs = {sentence: self._compare(sentence, list(others)) for sentence, others in variants.items()}
         return [diffs[sentence][variant] for sentence, variant in pairs]
 
-    glance = prob_diff
+    quick_prob_diff = prob_diff
 
     @torch.no_grad()
     def _compare(self, sentence: str, variants: list[str]) -> dict[str, float]:

@@ -1,23 +1,24 @@
 """The gate: a small network that turns cheap evidence into the log odds that a candidate is real."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
-from pipeline.filtering.evidence import Evidence, Question
-from pipeline.filtering.tables import TRIGRAMS_FILE, shipped_tables
+from pipeline.filtering.features import Features, Question
+from pipeline.text.tables import shipped_tables
 from pipeline.versions import fingerprint
 
-GATE_FILE = TRIGRAMS_FILE.with_name("gate.safetensors")
+GATE_FILE = Path(__file__).with_name("weights") / "gate.safetensors"
 QUESTIONS_AT_ONCE = 4096
 
 
 class Gate:
     def __init__(self) -> None:
         tables = shipped_tables()
-        self.evidence = Evidence(tables.trigrams)
-        self.heat_weights = tables.heat
+        self.evidence = Features(tables.trigrams)
+        self.hostility_weights = tables.heat
         self.version = fingerprint(tables.version, GATE_FILE.read_bytes())
         tensors = load_file(GATE_FILE)
         self._layers = [

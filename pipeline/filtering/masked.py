@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import torch
 from transformers import AutoModelForMaskedLM
 
-from pipeline.encoders.encoder import Encoder
-from pipeline.encoders.hub import load_pretrained
 from pipeline.filtering.scorer import Swap, within
+from pipeline.runtime.encoder import Encoder
+from pipeline.runtime.hub import load_pretrained
 
 HEAD_ROWS = 256  # masked positions that go through the vocabulary head at once
-GLANCE_CONTEXT = 5  # characters on each side of a longer word
+QUICK_CONTEXT = 5  # characters on each side of a longer word
 LEAST_DOUBT = 1e-4
 USUAL_UNDOING = -10.0  # log probability that the model turns a restored word back into its surface
 
@@ -131,13 +131,13 @@ class MaskedScorer:
         )
         return [lower_bound(surface, word) for surface, word in sides]
 
-    def glance(self, swaps: Sequence[Swap]) -> list[float]:
+    def quick_prob_diff(self, swaps: Sequence[Swap]) -> list[float]:
         """One masked row for a character. For a word, two short rows with nothing masked.
 
         BERT was trained to spot and mend wrong tokens, so it shows its doubt about a word that it can see.
         That tells more than masking each character in turn, in half the rows. Lengths must be equal.
         """
-        words = [within(swap, len(swap.word) + 2 * GLANCE_CONTEXT) for swap in swaps if len(swap.word) > 1]
+        words = [within(swap, len(swap.word) + 2 * QUICK_CONTEXT) for swap in swaps if len(swap.word) > 1]
         sides = [
             [
                 self._in_view(swap, *pair)

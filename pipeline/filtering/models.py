@@ -29,16 +29,16 @@ def model_names(choices: Sequence[str]) -> dict[str, str]:
 def load_scorer(language: str, name: str, settings: PipelineSettings) -> "Scorer":
     from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
 
-    from pipeline.encoders import load_encoder
-    from pipeline.encoders.devices import pick_device
-    from pipeline.encoders.hub import load_pretrained
     from pipeline.filtering.causal import CausalScorer
     from pipeline.filtering.masked import MaskedScorer
+    from pipeline.runtime import load_encoder
+    from pipeline.runtime.devices import pick_device
+    from pipeline.runtime.hub import load_pretrained
 
     config = load_pretrained(AutoConfig, name)
     if type(config) not in MODEL_FOR_MASKED_LM_MAPPING or getattr(config, "is_decoder", False):
         return CausalScorer(name, pick_device(settings.device, settings.threads))
     if language != "zh":
         raise DecloakError(f"--lm {language}={name}: masked models score only Chinese. Name a causal model.")
-    exact = settings.profile == "paper"
+    exact = settings.traits.follows_paper
     return MaskedScorer(load_encoder(name, device=settings.device, threads=settings.threads, exact=exact))

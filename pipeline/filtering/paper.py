@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pipeline.filtering.iterative import Search, filter_toxic_words
-from pipeline.filtering.ruling import Doubt, Finding, Ruling, probability
+from pipeline.filtering.judge import CandidateScore, Rewrite, Selection, probability
 from pipeline.filtering.scorer import Scorer
 from pipeline.records import Candidate
 from pipeline.versions import fingerprint
@@ -35,20 +35,21 @@ class PaperJudge:
             filter_toxic_words(searches, self._scorer, single_round=self._ablation == "single-round")
         return searches
 
-    def rule(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Ruling]:
+    def select(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Selection]:
         return [
-            Ruling(_merged(search, text), search.cut_short)
+            Selection(_merged(search, text), search.cut_short)
             for (text, _), search in zip(comments, self._search(comments), strict=True)
         ]
 
-    def doubts(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, Doubt]:
+    def scores(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, CandidateScore]:
         (search,) = self._search([(text, candidates)])
         return {
-            each: Doubt(probability(-diff), {"model_gain": -diff}) for each, diff in search.prob_diffs.items()
+            each: CandidateScore(probability(-diff), {"model_gain": -diff})
+            for each, diff in search.prob_diffs.items()
         }
 
 
-def _merged(search: Search, original: str) -> list[Finding]:
+def _merged(search: Search, original: str) -> list[Rewrite]:
     """The loop may replace overlapping words. Each run of them becomes one finding."""
     runs: list[list[Candidate]] = []
     end = 0
@@ -57,7 +58,7 @@ def _merged(search: Search, original: str) -> list[Finding]:
             runs.append([])
         runs[-1].append(candidate)
         end = max(end, candidate.end)
-    findings = []
+    rewrites = []
     for run in runs:
         start, end = run[0].start, max(each.end for each in run)
         word = search.text[start:end]
@@ -65,5 +66,5 @@ def _merged(search: Search, original: str) -> list[Finding]:
             worst = max(run, key=lambda each: (each.word == word, each.severity))
             diff = max(search.prob_diffs.get(each, 0.0) for each in run)
             merged = worst._replace(start=start, end=end, word=word, tricks=("homophone",))
-            findings.append(Finding(merged, probability(-diff)))
-    return findings
+            rewrites.append(Rewrite(merged, probability(-diff)))
+    return rewrites

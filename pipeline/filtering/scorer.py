@@ -25,7 +25,7 @@ class Scorer(Protocol):
         A value at or above zero may be only a lower bound, since such a swap is never made.
         """
 
-    def glance(self, swaps: Sequence[Swap]) -> list[float]:
+    def quick_prob_diff(self, swaps: Sequence[Swap]) -> list[float]:
         """A cheap stand-in for `prob_diff`, of the same sign and about the same scale."""
 
 

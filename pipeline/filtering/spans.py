@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from pipeline.filtering.ruling import Finding
+from pipeline.filtering.judge import Rewrite
 from pipeline.records import OPEN, Candidate, Span
 
 
-def spans_of(text: str, restored: Sequence[Finding], candidates: Iterable[Candidate]) -> tuple[Span, ...]:
+def spans_of(text: str, restored: Sequence[Rewrite], candidates: Iterable[Candidate]) -> tuple[Span, ...]:
     """The restored words, and the open ones that fit between them, longest and worst first."""
-    findings = list(restored)
+    rewrites = list(restored)
     taken = {at for each, _ in restored for at in range(each.start, each.end)}
     opens = (each for each in candidates if not each.tricks)
     for each in sorted(opens, key=lambda each: (each.start - each.end, -each.severity)):
         if taken.isdisjoint(range(each.start, each.end)):
             taken.update(range(each.start, each.end))
-            findings.append(Finding(each, 1.0))
+            rewrites.append(Rewrite(each, 1.0))
     return tuple(
         Span(
             start=each.start,
@@ -26,7 +26,7 @@ def spans_of(text: str, restored: Sequence[Finding], candidates: Iterable[Candid
             severity=each.severity,
             confidence=round(confidence, 3),
         )
-        for each, confidence in sorted(findings)
+        for each, confidence in sorted(rewrites)
     )
 
 

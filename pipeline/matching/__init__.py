@@ -1,1 +1,1 @@
-"""Finding the stretches of a comment that could be a disguised lexicon word."""
+"""Rewrite the stretches of a comment that could be a disguised lexicon word."""

@@ -10,9 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lexicons.lexicon import Entry
-from pipeline.matching.cloaks import Cloaks
-from pipeline.matching.cloaks.gaps import Jumps, gaps
-from pipeline.matching.folding import fold
+from pipeline.text.cloaks import Cloaks
+from pipeline.text.cloaks.gaps import Jumps, gaps
+from pipeline.text.folding import fold
 
 Tricks = tuple[str, ...]  # the kind of each disguise used, in order
 

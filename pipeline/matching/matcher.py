@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 
 from lexicons.lexicon import Lexicon
-from pipeline.language import HAN
-from pipeline.matching.cloaks import Cloaks
-from pipeline.matching.folding import fold, plain
 from pipeline.matching.index import Hit, Index
-from pipeline.matching.words import in_dictionary, is_english, splits_latin_word, word_edges
 from pipeline.records import Candidate
+from pipeline.text.cloaks import Cloaks
+from pipeline.text.folding import fold, plain
+from pipeline.text.language import HAN
+from pipeline.text.words import in_dictionary, is_english, splits_latin_word, word_edges
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
 USUAL_SIZE = 400  # Chinese words in the lexicon that confidences are calibrated on

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from lexicons.loader import lexicon_files, load_lexicon
 from lexicons.watched import Watched
-from pipeline.matching import cloaks
 from pipeline.matching.matcher import Matcher
 from pipeline.records import MAX_CHARACTERS, Candidate, Comment, Matched
 from pipeline.repeats import RepeatCache
 from pipeline.settings import PipelineSettings
+from pipeline.text import cloaks
 
 Found = tuple[tuple[Candidate, ...], str | None]
 
 
 class MatchStage:
     def __init__(self, settings: PipelineSettings) -> None:
-        known = cloaks.PAPER if settings.profile == "paper" else cloaks.EVERY
+        known = cloaks.PAPER if settings.traits.follows_paper else cloaks.EVERY
         self._matcher = Watched(
             lexicon_files(settings.lexicon), lambda: Matcher(load_lexicon(settings.lexicon), known)
         )

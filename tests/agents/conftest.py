@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from agents.settings import StreamSettings
-from benchmarks.outside import Kafka
 from decloak.cli import app
 from decloak.logs import configure_logs
 from tests.agents.support import Hooked, Running
+from tests.support.outside import Kafka
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ from concurrent.futures import Future
 from functools import cache
 
 from agents.worker import STEPS, Worker
-from benchmarks.outside import wait_for
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from tests.support.outside import wait_for
 
 _LOCKS = {name: threading.Lock() for name in STEPS}
 

@@ -10,8 +10,8 @@ import sys
 import psutil
 import pytest
 
-from benchmarks.outside import DECLOAK, Kafka, WorkerProcess, http_get, wait_for
 from decloak.cli.demo import SAMPLES
+from tests.support.outside import DECLOAK, Kafka, WorkerProcess, http_get, wait_for
 
 
 def lines(output):

@@ -5,10 +5,10 @@ import json
 import pytest
 from confluent_kafka import ConsumerGroupState
 
-from benchmarks.faults.workload import Workload
-from benchmarks.outside import wait_for
 from pipeline.errors import DecloakError
 from tests.agents.support import Gate, comments, is_canary
+from tests.support.faults.workload import Workload
+from tests.support.outside import wait_for
 
 
 def matched_ids(kafka, prefix):

@@ -7,8 +7,8 @@ import pytest
 from confluent_kafka import Message
 
 from agents.broker.java import JavaBroker
-from benchmarks.faults.checker import check
-from benchmarks.faults.run import FaultRun
+from tests.support.faults.checker import check
+from tests.support.faults.run import FaultRun
 
 
 def test_nothing_is_lost_through_kills_rebalances_a_broker_restart_and_rejected_sends(java, tmp_path):

@@ -3,8 +3,8 @@ import threading
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.outside import http_get
 from tests.agents.support import Gate, comments
+from tests.support.outside import http_get
 
 
 def probes(running):

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from benchmarks.outside import DECLOAK, wait_for
 from tests.agents.support import comments
+from tests.support.outside import DECLOAK, wait_for
 
 
 def lines(output):

@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 from agents.broker.java import JavaBroker, free_port
-from benchmarks.outside import Kafka, WorkerProcess, http_get
 from tests.agents.support import comments
+from tests.support.outside import Kafka, WorkerProcess, http_get
 
 PASSWORD = "correct-horse-7"
 

@@ -10,9 +10,9 @@ from agents.match import MatchStep
 from agents.settings import StreamSettings
 from agents.step import Passed, Refused
 from agents.worker import STEPS
-from pipeline.encoders.encoder import Encoder
 from pipeline.errors import DecloakError
 from pipeline.records import Comment
+from pipeline.runtime.encoder import Encoder
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 from tests.agents.support import Hooked, is_canary, text_of

@@ -4,7 +4,7 @@ import io
 import pytest
 from rich.console import Console
 
-from decloak.output.spreadsheet import CsvWriter
+from decloak.files.spreadsheet import CsvWriter
 from decloak.output.terminal import TableWriter, highlighted
 from pipeline.records import Span, Verdict
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 import httpx
 
 from agents.broker.java import JavaBroker
-from benchmarks.outside import wait_for
 from decloak.server.live import BUCKETS, KEPT_VERDICTS, Live
 from pipeline.records import Comment
+from tests.support.outside import wait_for
 
 
 def test_a_rare_verdict_is_found_behind_many_until_the_bounded_memory_lets_it_go(served_stages):

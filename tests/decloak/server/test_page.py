@@ -11,8 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from agents.outbox import Outgoing, open_outbox
 from agents.topics import Topics, create_topics
+from decloak.files.rows import read_rows
 from decloak.settings import load_settings
-from pipeline.files.rows import read_rows
 from pipeline.records import Comment
 
 HTML = '<img src=x onerror="window.ran=1"><script>window.ran=1</script></div><b>&amp;'

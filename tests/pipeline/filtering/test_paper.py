@@ -1,15 +1,15 @@
 import pytest
 
-from benchmarks.literal import LiteralBert, toxic_words_matching
 from lexicons.lexicon import Entry, Lexicon
-from pipeline.encoders import load_encoder
 from pipeline.filtering.masked import MaskedScorer
 from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.filtering.paper import PaperJudge
 from pipeline.filtering.scorer import Swap
 from pipeline.filtering.spans import restore, spans_of
-from pipeline.matching.cloaks import PAPER
 from pipeline.matching.matcher import Matcher
+from pipeline.runtime import load_encoder
+from pipeline.text.cloaks import PAPER
+from tests.support.literal import LiteralBert, toxic_words_matching
 
 WORDS = ["垃圾", "废物", "母狗", "母", "狗", "杠精", "蠢货", "傻", "傻瓜", "瓜皮"]
 TEXTS = ["真是个辣鸡费物", "房间很干净", "一条木够在叫", "你这个沙刮皮", "蠢或，[MASK] OK", ""]

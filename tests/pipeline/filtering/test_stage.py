@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.recipes.trigrams import count_trigrams
 from pipeline.filtering.cascade import MOST_QUESTIONS
-from pipeline.filtering.trigrams import Trigrams
-from pipeline.matching.folding import plain
 from pipeline.records import Comment, Matched, Unveiled
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from pipeline.text.folding import plain
+from pipeline.text.trigrams import Trigrams
+from recipes.gate.trigrams import count_trigrams
 
 PARTS = [
     "你是个",
@@ -101,7 +101,7 @@ def test_a_cap_on_the_models_work_shows_in_the_record(bundled):
         (matched,) = stages.match([Comment("1", text)])
         return any(
             "model_gain" in each.evidence
-            for each in stages.filter.judge.doubts(text, matched.candidates).values()
+            for each in stages.filter.judge.scores(text, matched.candidates).values()
         )
 
     flood = next(text for each in DOUBTFUL if asks_model(text := f"{each}。" * 5))

@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.literal import has_edge, toxic_words_matching
 from lexicons.lexicon import Entry, Lexicon
-from pipeline.matching import cloaks, sounds
-from pipeline.matching.folding import fold, plain
 from pipeline.matching.index import Index
 from pipeline.matching.matcher import MOST_CANDIDATES, Matcher
 from pipeline.matching.stage import MatchStage
 from pipeline.records import Comment
 from pipeline.settings import PipelineSettings
+from pipeline.text import cloaks, sounds
+from pipeline.text.folding import fold, plain
+from tests.support.literal import has_edge, toxic_words_matching
 
 # Dense in homophones, polyphones and each of the five confusions.
 ALPHABET = "山三伤桑男蓝狼囊张脏站长常仓参因应行银航乐月了鸡及辣垃嗯女绿b7，"

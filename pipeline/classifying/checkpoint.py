@@ -1,0 +1,171 @@
+"""A model as a folder: a manifest, safetensors weights, a vocabulary, rows to rehearse and a model card."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Self, cast
+
+import orjson
+import safetensors.torch
+import torch
+from pydantic import TypeAdapter, ValidationError, model_validator
+from safetensors import SafetensorError
+from torch import nn
+
+from pipeline.classifying.blend import Blend
+from pipeline.classifying.compact import CompactEmbedding
+from pipeline.classifying.encoded import encoder_embedding
+from pipeline.classifying.examples import Example
+from pipeline.classifying.model import Model
+from pipeline.classifying.network import Tad
+from pipeline.classifying.ngrams import Ngrams
+from pipeline.classifying.options import Plan, Strict
+from pipeline.errors import DecloakError
+from pipeline.training.card import model_card
+from pipeline.versions import fingerprint
+
+FORMAT = 1
+MANIFEST = "checkpoint.json"
+SHIPPED = {language: Path(__file__).parent / "shipped" / language for language in ("zh", "en")}
+
+_EXAMPLES = TypeAdapter(list[Example])
+
+
+class Manifest(Strict):
+    format: int
+    plan: Plan
+    domains: list[str]
+    compact_blend: Blend
+    encoded_blend: Blend
+    history: list[str]
+    sha256: dict[str, str]
+
+    @model_validator(mode="after")
+    def _blends_fit_the_members(self) -> Self:
+        for blend, members in (self.compact_blend, 2), (self.encoded_blend, 3):
+            if {len(blend.toxic), len(blend.hate)} != {members + 1}:
+                raise ValueError("a blend needs a weight for each member, and a bias")
+        return self
+
+    @property
+    def version(self) -> str:
+        return fingerprint(self.model_dump_json(exclude={"history"}))
+
+
+def _own_tensors(module: nn.Module) -> dict[str, torch.Tensor]:
+    """All but the encoder's frozen weights."""
+    tensors = module.state_dict(keep_vars=True)
+    return {name: each for name, each in tensors.items() if each.requires_grad or ".encoder." not in name}
+
+
+def _packed(module: nn.Module) -> bytes:
+    # Pretrained layers move so little in training that half precision would round the change away.
+    return safetensors.torch.save(
+        {
+            name: tensor.detach().to("cpu", torch.float32 if ".encoder." in name else torch.float16)
+            for name, tensor in _own_tensors(module).items()
+        }
+    )
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """The manifest goes last, so a folder that was left half written is refused."""
+    members = {"ngrams": model.ngrams, **model.networks}
+    files = {f"{name}.safetensors": _packed(member) for name, member in members.items()} | {
+        "vocabulary.json": orjson.dumps(cast(CompactEmbedding, model.compact.embedding).vocabulary),
+        "rehearsal.json": _EXAMPLES.dump_json(model.rehearsal, exclude_defaults=True),
+    }
+    manifest = Manifest(
+        format=FORMAT,
+        plan=model.plan,
+        domains=model.domains,
+        compact_blend=model.compact_blend,
+        encoded_blend=model.encoded_blend,
+        history=model.history,
+        sha256={name: sha256(content).hexdigest() for name, content in files.items()},
+    )
+    model.version = manifest.version
+    files |= {
+        "README.md": model_card(model).encode(),
+        MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n",
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+class Checkpoint:
+    """Opening one checks every file. `load` builds the networks."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            fields = orjson.loads(self._bytes(MANIFEST))
+            if isinstance(fields, dict) and fields.get("format") != FORMAT:
+                raise self._refusal(
+                    MANIFEST, f"is in format {fields.get('format')!r}; this release reads {FORMAT}"
+                )
+            self.manifest = Manifest.model_validate(fields)
+        except (orjson.JSONDecodeError, ValidationError):
+            raise self._refusal(MANIFEST, "is damaged") from None
+        for name in self.manifest.sha256:
+            self._checked(name)
+
+    def _refusal(self, name: str, fault: str) -> DecloakError:
+        return DecloakError(
+            f"{self.folder / name} {fault}. Give a whole folder from `decloak train` or `adapt`."
+        )
+
+    def _bytes(self, name: str) -> bytes:
+        try:
+            return (self.folder / name).read_bytes()
+        except OSError as error:
+            raise self._refusal(name, f"cannot be read ({error.strerror})") from None
+
+    def _checked(self, name: str) -> bytes:
+        content = self._bytes(name)
+        if sha256(content).hexdigest() != self.manifest.sha256.get(name):
+            raise self._refusal(name, "is damaged, or belongs to another checkpoint")
+        return content
+
+    def _tensors(self, member: str) -> dict[str, torch.Tensor]:
+        try:
+            return safetensors.torch.load(self._checked(f"{member}.safetensors"))
+        except SafetensorError:
+            raise self._refusal(f"{member}.safetensors", "is damaged") from None
+
+    def _fill(self, member: str, module: nn.Module) -> None:
+        tensors = self._tensors(member)
+        shapes = [
+            {name: tensor.shape for name, tensor in each.items()} for each in (tensors, _own_tensors(module))
+        ]
+        if shapes[0] != shapes[1]:
+            raise self._refusal(
+                f"{member}.safetensors", f"does not fit the network that {MANIFEST} describes"
+            )
+        module.load_state_dict(tensors, strict=False)
+        module.eval()
+
+    def load(self, device: torch.device, *, compact_only: bool = False, threads: int | None = None) -> Model:
+        manifest, plan = self.manifest, self.manifest.plan
+        domains, width = len(manifest.domains), plan.architecture.width
+        vocabulary = orjson.loads(self._checked("vocabulary.json"))
+        compact, encoded = Tad(CompactEmbedding(vocabulary, width), domains, plan.architecture), None
+        if plan.encoder and not compact_only:
+            states = len(self._tensors("encoded")["embedding.probe"])
+            encoded = Tad(encoder_embedding(plan.encoder, width, states, threads), domains, plan.architecture)
+        model = Model(
+            plan if encoded else plan.model_copy(update={"encoder": None}),
+            list(manifest.domains),
+            Ngrams(),
+            compact,
+            encoded,
+            manifest.compact_blend,
+            manifest.encoded_blend,
+            _EXAMPLES.validate_json(self._checked("rehearsal.json")),
+            list(manifest.history),
+            manifest.version,
+        )
+        self._fill("ngrams", model.ngrams)
+        for member, network in model.networks.items():
+            self._fill(member, network.to(device))
+        return model

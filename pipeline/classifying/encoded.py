@@ -1,0 +1,151 @@
+"""Embedding layers on a Hugging Face encoder, frozen or with its top layers trained."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pipeline.classifying.inputs import NetworkInput, stack
+from pipeline.classifying.network import Embedding
+from pipeline.classifying.options import EncoderChoice
+from pipeline.classifying.passages import Passage
+from pipeline.errors import DecloakError
+from pipeline.training.states import StateStore
+
+if TYPE_CHECKING:
+    from pipeline.runtime import Encoder
+
+PROBE = "the same encoder, 同一个模型"
+PROBE_LIKENESS = 0.9  # int8, half and full precision agree far better than this, and other weights far worse
+
+
+class FrozenEmbedding(Embedding):
+    """The encoder loads when the first row needs it."""
+
+    def __init__(self, choice: EncoderChoice, states: int, width: int, threads: int | None = None) -> None:
+        super().__init__()
+        self.choice = choice
+        self.threads = threads
+        self.projection = nn.Linear(states, width)
+        self.probe = nn.Buffer(torch.zeros(states))  # what the encoder that we trained on makes of PROBE
+        self._store: StateStore | None = None
+
+    def _load(self) -> "Encoder":
+        from pipeline.runtime import load_encoder
+
+        device = str(self.probe.device)
+        return load_encoder(self.choice.name, layers=self.choice.layers, device=device, threads=self.threads)
+
+    @cached_property
+    def reader(self) -> "Encoder":
+        reader = self._load()
+        probe = reader.encode([reader.tokenizer(PROBE)["input_ids"]]).mean(0)
+        probe = (probe - probe.mean()).clamp(-probe.std(), probe.std())  # a few outliers would hide the rest
+        if not self.probe.any():
+            self.probe.copy_(probe)
+        elif (
+            probe.shape != self.probe.shape or torch.cosine_similarity(probe, self.probe, 0) < PROBE_LIKENESS
+        ):
+            raise DecloakError(
+                f"{self.choice.name} is not the encoder that the checkpoint was trained on. "
+                "Restore that encoder, train again, or use --profile fast."
+            )
+        return reader
+
+    def row(self, passage: Passage) -> NetworkInput:
+        tokens = self.reader.tokenizer(passage.text, return_offsets_mapping=True, split_special_tokens=True)
+        offsets = np.array(tokens["offset_mapping"])
+        return NetworkInput(np.array(tokens["input_ids"], np.int64), passage.marks_on(offsets), offsets)
+
+    def _windows(self, ids: np.ndarray) -> list[np.ndarray]:
+        return np.array_split(ids, -(-len(ids) // self.reader.max_tokens))
+
+    def _encode(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, ...]:
+        """A row past the encoder's window is read in several, and their states are joined."""
+        states = self.reader.encode([window.tolist() for ids in rows for window in self._windows(ids)])
+        return states.split([len(ids) for ids in rows])
+
+    def _states(self, rows: Sequence[np.ndarray]) -> Tensor:
+        if self._store:
+            return stack([self._store.get(ids) for ids in rows], self.probe.device).float()
+        return nn.utils.rnn.pad_sequence(list(self._encode(rows)), batch_first=True)
+
+    def forward(self, rows: Sequence[NetworkInput]) -> Tensor:
+        return self.projection(self._states([row.ids for row in rows]))
+
+    @contextmanager
+    def remembering(self, passages: Sequence[Passage], work: Path) -> Iterator[None]:
+        """Within this, only these passages can be read, and each is encoded once."""
+        path = work / f"states-{self.reader.version}-{self.choice.layers}.sqlite"
+        with closing(StateStore(path, len(self.probe))) as store:
+            store.fill(
+                [self.row(passage).ids for passage in passages],
+                lambda rows: [states.cpu().numpy() for states in self._encode(rows)],
+            )
+            self._store = store
+            try:
+                yield
+            finally:
+                self._store = None
+
+
+class TunedEmbedding(FrozenEmbedding):
+    """Runs the whole encoder at every step, in full precision, so it wants a GPU."""
+
+    def __init__(self, choice: EncoderChoice, states: int, width: int, threads: int | None = None) -> None:
+        from pipeline.runtime.encoder import load_body
+
+        super().__init__(choice, states, width, threads)
+        self.encoder: Any = load_body(choice.name, choice.layers).requires_grad_(False)
+        depth = self._depth
+        stacks = [
+            part for part in self.encoder.modules() if isinstance(part, nn.ModuleList) and len(part) == depth
+        ]
+        if not stacks or choice.trained_layers > depth:
+            raise DecloakError(
+                f"{choice.name} has no {choice.trained_layers} separate layers to train; ask for fewer."
+            )
+        for layer in list(stacks[0])[-choice.trained_layers :]:
+            layer.requires_grad_(True)
+
+    @property
+    def _depth(self) -> int:
+        return self.encoder.config.num_hidden_layers
+
+    def _load(self) -> "Encoder":
+        """The frozen part alone, which the probe checks: the rest is in the checkpoint."""
+        from pipeline.runtime.encoder import TorchEncoder, load_body
+
+        frozen = load_body(self.choice.name, self._depth - self.choice.trained_layers)
+        return TorchEncoder(self.choice.name, frozen, self.probe.device)
+
+    def _states(self, rows: Sequence[np.ndarray]) -> Tensor:
+        windows = [window for ids in rows for window in self._windows(ids)]
+        real = stack([np.ones(len(window), bool) for window in windows], self.probe.device)
+        hidden = self.encoder(input_ids=stack(windows, real.device), attention_mask=real).last_hidden_state
+        return nn.utils.rnn.pad_sequence(hidden[real].split([len(ids) for ids in rows]), batch_first=True)
+
+    @contextmanager
+    def remembering(self, passages: Sequence[Passage], work: Path) -> Iterator[None]:
+        yield
+
+
+def encoder_embedding(
+    choice: EncoderChoice, width: int, states: int | None = None, threads: int | None = None
+) -> FrozenEmbedding:
+    """`states` is the encoder's width. A checkpoint knows it, which saves loading anything."""
+    if states is None:
+        from transformers import AutoConfig
+
+        from pipeline.runtime.hub import load_pretrained
+
+        config = load_pretrained(AutoConfig, choice.name)
+        if (choice.layers or 0) > config.num_hidden_layers:
+            raise DecloakError(f"{choice.name} has only {config.num_hidden_layers} layers; ask for fewer.")
+        states = int(config.hidden_size)
+    return (TunedEmbedding if choice.trained_layers else FrozenEmbedding)(choice, states, width, threads)

@@ -1,0 +1,125 @@
+"""The third stage: Tad labels the unveiled text, and the policy picks an action."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from lexicons.watched import Watched
+from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
+from pipeline.classifying.examples import GENERAL
+from pipeline.classifying.model import Assessment, Model
+from pipeline.classifying.passages import Passage, origins, passage_of
+from pipeline.classifying.windows import windows_of
+from pipeline.classifying.wording.search import PlainWording, WordingSearch, as_written
+from pipeline.errors import DecloakError
+from pipeline.policy import Policy, load_policy
+from pipeline.records import LABELS, Span, Unveiled, Verdict, now_ms
+from pipeline.repeats import RepeatCache
+from pipeline.runtime.devices import pick_device
+from pipeline.settings import PipelineSettings
+from pipeline.text.language import foreign_letters
+from pipeline.versions import fingerprint
+
+NO_WORDS = Assessment((1.0, 0.0, 0.0), GENERAL)
+DECIMALS = 4
+_CARRIED = [field.name for field in fields(Unveiled)]
+
+
+def checkpoints_for(settings: PipelineSettings) -> dict[str, Checkpoint]:
+    """Each language's checkpoint: the user's, or else the shipped one."""
+    given: dict[str, Checkpoint] = {}
+    for checkpoint in map(Checkpoint, settings.model):
+        language = checkpoint.manifest.plan.language
+        if (other := given.setdefault(language, checkpoint)) is not checkpoint:
+            raise DecloakError(f"{other.folder} and {checkpoint.folder} are both for {language}; give one.")
+    return {language: given.get(language) or Checkpoint(folder) for language, folder in SHIPPED.items()}
+
+
+def worst(assessments: Sequence[Assessment]) -> Assessment:
+    """The gravest label, with the highest toxicity, so that adding text never softens a verdict."""
+    gravest = max(assessments, key=lambda each: (LABELS.index(each.label), -each.scores[0]))
+    normal = min(each.scores[0] for each in assessments)
+    _, offensive, hate = gravest.scores
+    scale = (1 - normal) / max(offensive + hate, 1e-12)
+    scores = (normal, offensive * scale, hate * scale)
+    return Assessment(tuple(round(score, DECIMALS) for score in scores), gravest.domain)
+
+
+class ClassifyStage:
+    def __init__(self, settings: PipelineSettings) -> None:
+        compact_only = not settings.traits.uses_encoders
+        device = pick_device(settings.device, settings.threads)
+        self._policy = Watched(
+            [settings.policy] if settings.policy else [], lambda: load_policy(settings.policy)
+        )
+        self.models: dict[str, Model] = {
+            language: checkpoint.load(device, compact_only=compact_only, threads=settings.threads)
+            for language, checkpoint in checkpoints_for(settings).items()
+        }
+        self._wording = None if compact_only else WordingSearch()
+        self.version = fingerprint(
+            self._wording and self._wording.version, *(model.version for model in self.models.values())
+        )
+        self._repeats: RepeatCache[Assessment | None] = RepeatCache(settings.cache_size)
+
+    def __call__(self, records: Sequence[Unveiled]) -> list[Verdict]:
+        passages = [passage_of(each.text, each.spans) for each in records if each.unassessed != "too_long"]
+        answers = iter(self._repeats.answer(passages, lambda each: (each.text, each.marks), self.assess))
+        policy = self._policy.current()
+        return [
+            self._verdict(record, None if record.unassessed == "too_long" else next(answers), policy)
+            for record in records
+        ]
+
+    def _read(self, passage: Passage) -> PlainWording:
+        return self._wording.read(passage) if self._wording else as_written(passage)
+
+    def assess(self, passages: Sequence[Passage]) -> list[Assessment | None]:
+        """None for a passage that holds no word in a language that we read."""
+        windows = [
+            (number, window)
+            for number, each in enumerate(passages)
+            for window in windows_of(self._read(each).passage)
+        ]
+        found = defaultdict(list)
+        for language, model in self.models.items():
+            if own := [(number, window.passage) for number, window in windows if window.language == language]:
+                for (number, _), assessment in zip(own, model.assess([each for _, each in own]), strict=True):
+                    found[number].append(assessment)
+        return [worst(found[number]) if number in found else None for number in range(len(passages))]
+
+    def _verdict(self, record: Unveiled, assessment: Assessment | None, policy: Policy) -> Verdict:
+        if not record.unassessed and foreign_letters(record.unveiled):
+            record = replace(record, unassessed="language")
+        if not assessment and not record.unassessed:
+            assessment = NO_WORDS
+        label, domain = (assessment.label, assessment.domain) if assessment else (None, None)
+        scores: dict[str, float] | None = (
+            dict(zip(LABELS, assessment.scores, strict=True)) if assessment else None
+        )
+        action, rule = policy.decide(record, label, scores, domain)
+        carried: dict[str, Any] = {name: getattr(record, name) for name in _CARRIED} | {
+            "versions": record.versions | {"model": self.version, "policy": policy.version},
+            "processed_at": now_ms(),
+        }
+        return Verdict(**carried, label=label, scores=scores, domain=domain, action=action, rule=rule)
+
+    def check(self) -> None:
+        """Raise if any network is broken, including those that a sure comment never reaches."""
+        for model in self.models.values():
+            for network in model.networks.values():
+                network.predict([network.embedding.row(Passage("hello, 你好"))])
+
+    def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
+        """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""
+        unveiled = passage_of(text, spans)
+        in_text = origins(unveiled, spans)
+        passage, in_unveiled = self._read(unveiled)
+        stretches = [(in_text[start][0], in_text[end - 1][1]) for start, end in in_unveiled]
+        weights: dict[tuple[int, int], float] = defaultdict(float)
+        for language, shift, window in windows_of(passage):
+            for start, end, weight in self.models[language].attention(window):
+                weights[stretches[shift + start][0], stretches[shift + end - 1][1]] += weight
+        total = sum(weights.values())
+        return [(start, end, weight / total) for (start, end), weight in sorted(weights.items())]

@@ -1,0 +1,110 @@
+"""The likeliest wording under the trigram model, by beam search over the guesses."""
+
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.classifying.passages import Passage
+from pipeline.classifying.wording.guesses import Guess, Guesser
+from pipeline.text.language import HAN
+from pipeline.text.tables import shipped_tables
+from pipeline.text.trigrams import EDGE
+
+BEAM = 4
+FIRST_GUESS = 4.5  # nats more for a guess that follows none, since whole phrases are disguised at once
+HOPELESS = 9.0  # nats behind the best wording
+
+
+class Wording(NamedTuple):
+    cost: float
+    context: str  # the last two characters
+    step: tuple[int, int, str]  # the last piece's start and end, and what it was read as
+    before: "Wording | None"
+    guessed: bool = False
+
+
+class PlainWording(NamedTuple):
+    passage: Passage
+    sources: list[tuple[int, int]]  # the stretch of the written passage behind each character
+
+
+def as_written(passage: Passage) -> PlainWording:
+    return PlainWording(passage, list(pairwise(range(len(passage.text) + 1))))
+
+
+class WordingSearch:
+    def __init__(self) -> None:
+        tables = shipped_tables()
+        self.version = tables.version
+        self._trigrams = tables.trigrams
+        self._guesser = Guesser(tables.trigrams)
+
+    def read(self, passage: Passage) -> PlainWording:
+        """The likeliest wording. Marked words stay as they are."""
+        text = passage.text
+        marked = {at for mark in passage.marks for at in range(mark.start, mark.end)}
+        guesses: dict[int, list[Guess]] = defaultdict(list)
+        for start, found in self._guesser.guesses(text) if HAN.search(text) else ():
+            guesses[start] += [
+                each for each in found if not marked or marked.isdisjoint(range(start, each.end))
+            ]
+        if not any(guesses.values()):
+            return as_written(passage)
+        steps = self._search(text, guesses)
+        sources = [(start, end) for start, end, meant in steps for _ in meant]
+        moved = {start: at for at, (start, _) in enumerate(sources)}
+        marks = (
+            mark._replace(start=moved[mark.start], end=moved[mark.end - 1] + 1) for mark in passage.marks
+        )
+        return PlainWording(Passage("".join(meant for _, _, meant in steps), tuple(marks)), sources)
+
+    def _search(self, text: str, guesses: dict[int, list[Guess]]) -> list[tuple[int, int, str]]:
+        arriving: dict[int, dict[str, Wording]] = defaultdict(
+            dict, {0: {"": Wording(0, EDGE * 2, (0, 0, ""), None)}}
+        )
+        for at, character in enumerate(text + EDGE):
+            if len(arriving) == len(arriving[at]) == 1 and not guesses.get(at):
+                # With only one way on, its cost is the same for every wording.
+                (path,) = arriving.pop(at).values()
+                arriving[at + 1][""] = Wording(0, path.context[1] + character, (at, at + 1, character), path)
+                continue
+            paths = sorted(arriving.pop(at, {}).values(), key=lambda path: path.cost)[:BEAM]
+            moves = [
+                (path, guess)
+                for path in paths
+                if path.cost < paths[0].cost + HOPELESS
+                for guess in (Guess(at + 1, character, None), *guesses.get(at, ()))
+            ]
+            costs = self._costs(moves)
+            for move in costs.argsort(kind="stable")[: 4 * BEAM].tolist():
+                path, (end, meant, _) = moves[move]
+                context = (path.context + meant)[-2:]
+                if context not in arriving[end] or costs[move] < arriving[end][context].cost:
+                    arriving[end][context] = Wording(
+                        costs[move], context, (at, end, meant), path, meant != character
+                    )
+        steps = []
+        last = min(arriving[len(text) + 1].values(), key=lambda path: path.cost).before
+        while last and last.before:
+            steps.append(last.step)
+            last = last.before
+        return steps[::-1]
+
+    def _costs(self, moves: list[tuple[Wording, Guess]]) -> np.ndarray:
+        if not moves:
+            return np.zeros(0)
+        texts = [path.context + guess.meant for path, guess in moves]
+        totals = self._trigrams.score(texts).log_probs.cumsum()
+        ends = np.cumsum([len(text) for text in texts]) - 1
+        fluency = totals[ends] - totals[ends - [len(guess.meant) for _, guess in moves]]
+        return (
+            np.array(
+                [
+                    path.cost + (0 if cost is None else cost + FIRST_GUESS * (not path.guessed))
+                    for path, (_, _, cost) in moves
+                ]
+            )
+            - fluency
+        )

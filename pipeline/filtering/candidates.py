@@ -1,0 +1,102 @@
+"""One comment's candidates while the evidence on them comes in."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.filtering.features import CONTEXT, Question
+from pipeline.filtering.hostility import Hostility
+from pipeline.filtering.scorer import Swap
+from pipeline.records import Candidate
+from pipeline.text.folding import fold
+
+
+@dataclass(slots=True, eq=False)
+class ScoredCandidate:
+    """A candidate, and what is known of it so far."""
+
+    candidate: Candidate
+    heat: float = 0.0
+    gate: float = 0.0  # log odds on cheap evidence
+    model_gain: float | None = None  # log P(word) - log P(surface), if the language model was asked
+    log_odds: float = 0.0  # on all the evidence
+
+
+def _extends(outer: Candidate, inner: Candidate) -> bool:
+    """Whether `outer` reads all that `inner` does, and more: 沙比 as 傻逼, around 沙 as 傻."""
+    return outer.start <= inner.start and inner.end <= outer.end and inner.word in outer.word
+
+
+def without_overlaps(cases: list[ScoredCandidate]) -> list[ScoredCandidate]:
+    """The likeliest cases that do not overlap, by place. A word inherits the odds of its parts."""
+    by_start: dict[int, list[ScoredCandidate]] = {}
+    for case in cases:
+        by_start.setdefault(case.candidate.start, []).append(case)
+
+    def rank(case: ScoredCandidate) -> tuple[float, int]:
+        outer = case.candidate
+        inside = (other for at in range(outer.start, outer.end) for other in by_start.get(at, ()))
+        return max(
+            other.log_odds for other in inside if _extends(outer, other.candidate)
+        ), outer.end - outer.start
+
+    taken: set[int] = set()
+    chosen = []
+    for case in sorted(cases, key=rank, reverse=True):
+        places = range(case.candidate.start, case.candidate.end)
+        if taken.isdisjoint(places):
+            taken.update(places)
+            chosen.append(case)
+    return sorted(chosen, key=lambda case: case.candidate.start)
+
+
+def _worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The cloaked candidates, less those inside an open word: 山西 is not a way to write 陕西."""
+    open_until: dict[int, int] = {}
+    for each in candidates:
+        if not each.tricks:
+            open_until.update(
+                {at: max(each.end, open_until.get(at, 0)) for at in range(each.start, each.end)}
+            )
+    return [each for each in candidates if each.tricks and each.end > open_until.get(each.start, 0)]
+
+
+class CandidateSet:
+    def __init__(self, text: str, candidates: Sequence[Candidate], hostility_weights: np.ndarray) -> None:
+        self.text = text
+        self.folded = fold(text)
+        self.cases = [ScoredCandidate(each) for each in _worth_judging(candidates)]
+        self.restored: list[Candidate] = []  # in order; context is read with these in place
+        self.cut_short = False
+        heat = Hostility(self.folded if self.cases else "", hostility_weights)
+        for case in self.cases:
+            case.heat = heat.around(case.candidate.start, case.candidate.end)
+
+    def restored_near(self, candidate: Candidate, reach: int) -> list[Candidate]:
+        first = bisect_right(self.restored, candidate.start - reach, key=lambda each: each.end)
+        near = self.restored[
+            first : bisect_left(self.restored, candidate.end + reach, key=lambda each: each.start)
+        ]
+        return [each for each in near if each.end <= candidate.start or each.start >= candidate.end]
+
+    def swap(self, candidate: Candidate, reach: int) -> Swap:
+        """The candidate with `reach` characters on each side."""
+        start, end = candidate.start, candidate.end
+        near = self.restored_near(candidate, reach) if self.restored else ()
+        before = self._read(max(0, start - reach), start, [each for each in near if each.end <= start])
+        after = self._read(end, end + reach, [each for each in near if each.start >= end])
+        return Swap(before[-reach:], self.folded[start:end], fold(candidate.word), after[:reach])
+
+    def question(self, case: ScoredCandidate) -> Question:
+        candidate = case.candidate
+        capitalised = self.text[candidate.start : candidate.end].istitle()
+        return Question(self.swap(candidate, CONTEXT), candidate.tricks, case.heat, capitalised)
+
+    def _read(self, start: int, end: int, restored: list[Candidate]) -> str:
+        parts = []
+        for each in restored:
+            parts += [self.folded[start : each.start], fold(each.word)]
+            start = each.end
+        return "".join(parts) + self.folded[start:end]

@@ -1,0 +1,63 @@
+"""The CPU path: a graph on ONNX Runtime, prepared on first use and cached."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+from filelock import FileLock
+from platformdirs import user_cache_path
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from transformers import AutoConfig, AutoModel
+
+from pipeline.errors import DecloakError
+from pipeline.runtime.encoder import Encoder, Rows
+from pipeline.runtime.hub import load_pretrained
+
+GRAPH_FORMAT = 1  # raise it when graph.py would write another graph
+
+
+def _prepare(name: str, layers: int, precision: str, path: Path) -> None:
+    """Export in a process of its own, since exporting takes more memory than a worker may keep."""
+    load_pretrained(AutoModel, name, num_hidden_layers=0)  # download here, where its progress shows
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True)) as progress:
+        progress.add_task(f"Preparing {name} in {precision} (first use only)", total=None)
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "pipeline.runtime.graph",
+            name,
+            str(layers),
+            precision,
+            str(path),
+        ]
+        export = subprocess.run(command, capture_output=True, text=True)
+    if export.returncode:
+        cause = export.stderr.strip().rpartition("\n")[2] or f"exit status {export.returncode}"
+        raise DecloakError(
+            f"Cannot prepare {name} in {precision}; --profile fast needs no encoder. ({cause})"
+        )
+
+
+class OnnxEncoder(Encoder):
+    def __init__(self, name: str, layers: int | None, threads: int | None, precision: str) -> None:
+        super().__init__(name, torch.device("cpu"))
+        layers = layers or load_pretrained(AutoConfig, name).num_hidden_layers
+        folder = user_cache_path("decloak", ensure_exists=True)
+        path = folder / f"encoder-{self.version}-{layers}-{precision}-v{GRAPH_FORMAT}.onnx"
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                _prepare(name, layers, precision, path)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or torch.get_num_threads()
+        # Threads that spin while they wait would starve torch and the other stages.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+    def _forward(self, rows: Rows) -> torch.Tensor:
+        return torch.from_numpy(self._session.run(None, {"ids": np.array(rows, np.int64)})[0])

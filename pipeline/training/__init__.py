@@ -1,0 +1,1 @@
+"""Training, adapting and evaluating models. Serving never imports it."""

@@ -1,0 +1,105 @@
+"""The model-labelled rows under written/, and rows made from the bundled lexicon."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from lexicons.lexicon import NEUTRAL, Entry, Lexicon
+from pipeline.classifying.examples import Example
+from pipeline.text.language import language_of
+from recipes.data import template_rows, written_rows
+from recipes.mixing import copies
+
+GROUPS_DOMAIN = "*"
+_SLOT = regex.compile(r"\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Authored:
+    language: str
+    lexicon: Lexicon
+
+    def entries(self) -> list[Entry]:
+        return [entry for entry in self.lexicon.entries if language_of(entry.word) == self.language]
+
+    def _abuse(self) -> list[Entry]:
+        return [entry for entry in self.entries() if entry.severity >= 2 and not entry.ordinary]
+
+    def plain(self) -> list[Example]:
+        rows = written_rows(self.language)
+        return [Example(row["text"], (row["label"],), row["domain"]) for row in rows]
+
+    def fillers(self, slot: str) -> list[tuple[str, str]]:
+        """(domain, text) pairs."""
+        rows = template_rows(self.language)
+        return [(row["domain"], row["text"]) for row in rows if row.get("slot") == slot]
+
+    def frames(self) -> list[Example]:
+        rows = template_rows(self.language)
+        return [Example(row["text"], (row["label"],), row["domain"]) for row in rows if "label" in row]
+
+    def filled_frames(self, times: int) -> list[Example]:
+        slots = {slot for frame in self.frames() for slot in _SLOT.findall(frame.text)}
+        fillers = {slot: self.fillers(slot) for slot in slots}
+        return [
+            _filled(frame, fillers, random.Random(f"{frame.text}{time}"))
+            for frame in self.frames()
+            for time in range(times)
+        ]
+
+    def lexicon_rows(self, times: int) -> list[Example]:
+        """Abusive words alone and in the offensive frames; group names and allowed phrases alone."""
+        frames = [
+            each.text for each in self.frames() if each.label == "offensive" and "{insult}" in each.text
+        ]
+        examples = []
+        for entry in self._abuse():
+            rng = random.Random(entry.word)
+            chosen = rng.sample(frames, times) if entry.category in ("insult", "slur") else []
+            texts = [frame.replace("{insult}", entry.word) for frame in ["{insult}", *chosen]]
+            if entry.category in ("insult", "slur", "threat") or entry.severity == 3:
+                examples += [
+                    Example(text, (_label(entry),), entry.domain, copy_of=entry.word) for text in texts
+                ]
+        names = [(entry.domain, entry.word) for entry in self.entries() if entry.category == NEUTRAL]
+        examples += [Example(name, ("normal",), domain) for domain, name in names + self.fillers("group")]
+        allowed = [phrase for phrase in self.lexicon.allowed if language_of(phrase) == self.language]
+        return examples + [Example(phrase, ("normal",), "general") for phrase in allowed]
+
+    def mentioning_groups(self, harmless: Sequence[Example], people: regex.Pattern[str]) -> list[Example]:
+        """Harmless text with a group in place of a pronoun. In the public sets, groups come with abuse."""
+        groups = [name for _, name in self.fillers("group")]
+
+        def mention(text: str, rng: random.Random) -> str:
+            return people.sub(rng.choice(groups), text, count=1)
+
+        mentions = [copy for salt in "abc" for copy in copies(harmless, mention, salt)]
+        return [replace(each, votes=("normal",), domain=None) for each in mentions]
+
+    def without_abuse(self, examples: Sequence[Example]) -> list[Example]:
+        """For sources that nobody checked for abuse: drops the harmless rows that hold an abusive word."""
+        words = [entry.word for entry in self._abuse() if entry.category in ("insult", "slur", "threat")]
+        abusive = regex.compile(r"(?<![a-z])\L<words>(?![a-z])", words=words)
+        return [each for each in examples if each.label != "normal" or not abusive.search(each.text.lower())]
+
+
+def _label(entry: Entry) -> str:
+    """Slurs on women and the disabled are mostly thrown at one person, whatever their group."""
+    return (
+        "hate" if entry.category == "slur" and entry.domain not in ("gender", "disability") else "offensive"
+    )
+
+
+def _filled(frame: Example, fillers: dict[str, list[tuple[str, str]]], rng: random.Random) -> Example:
+    text, domain = frame.text, frame.domain
+    for slot in dict.fromkeys(_SLOT.findall(text)):
+        # Domains are drawn evenly, since the public sets hold little beyond race, gender and region.
+        chosen = rng.choice(sorted({each for each, _ in fillers[slot]}))
+        text = text.replace(
+            f"{{{slot}}}", rng.choice([word for each, word in fillers[slot] if each == chosen])
+        )
+        if domain == GROUPS_DOMAIN and chosen != "general":
+            domain = chosen
+    return Example(text, frame.votes, None if domain == GROUPS_DOMAIN else domain, copy_of=frame.text)

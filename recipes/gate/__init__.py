@@ -1,0 +1,1 @@
+"""Rebuilds the filter's weights and the trigram model."""

@@ -1,0 +1,50 @@
+"""Drawing, copying and joining examples. A draw depends on its text alone, so other edits leave it be."""
+
+import random
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from pipeline.classifying.examples import Example
+
+
+def drawn(examples: Iterable[Example], count: int, salt: str = "") -> list[Example]:
+    distinct = {example.text: example for example in examples if example.text.strip()}
+    order = sorted(distinct, key=lambda text: zlib.crc32(f"{text}{salt}{text}".encode()))
+    return [distinct[text] for text in order[:count]]
+
+
+def weighed(examples: Iterable[Example], weight: float) -> list[Example]:
+    return [replace(example, weight=example.weight * weight) for example in examples]
+
+
+def compact_only(examples: Iterable[Example]) -> list[Example]:
+    return [replace(example, compact_only=True) for example in examples]
+
+
+def kind_to_groups(examples: Iterable[Example]) -> list[Example]:
+    """What the public sets lack most, and so worth seeing twice."""
+    return [each for each in examples if each.label == "normal" and each.domain != "general"]
+
+
+def copies(
+    examples: Iterable[Example], change: Callable[[str, random.Random], str], salt: str = ""
+) -> list[Example]:
+    """A changed copy of each example that `change` does change."""
+    changed = ((each, change(each.text, random.Random(each.text + salt))) for each in examples)
+    return [
+        replace(each, text=text, copy_of=each.copy_of or each.text)
+        for each, text in changed
+        if text != each.text
+    ]
+
+
+def padded(examples: Iterable[Example], padding: Sequence[str], separator: str, most: int) -> list[Example]:
+    """Each example amid harmless sentences, which must not change its label."""
+
+    def pad(text: str, rng: random.Random) -> str:
+        sentences = rng.sample(padding, rng.randint(1, most))
+        sentences.insert(rng.randint(0, len(sentences)), text)
+        return separator.join(sentences)
+
+    return copies(examples, pad)

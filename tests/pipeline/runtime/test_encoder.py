@@ -1,0 +1,58 @@
+import pytest
+import torch
+
+from pipeline.errors import DecloakError
+from pipeline.filtering.models import DEFAULT_MODEL
+from pipeline.runtime import load_encoder
+from pipeline.runtime.batches import Batcher
+from pipeline.runtime.devices import pick_device
+from pipeline.runtime.encoder import TorchEncoder, load_body
+
+TEXTS = ["今天天气很好", "明天也许下雨", "你就是个辣鸡", "好", "这家店的菜有点咸，不过服务不错"]
+
+
+@pytest.fixture(scope="module")
+def int8():
+    return load_encoder(DEFAULT_MODEL, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def fp32():
+    return TorchEncoder(DEFAULT_MODEL, load_body(DEFAULT_MODEL, None), torch.device("cpu"))
+
+
+@pytest.fixture(scope="module")
+def rows(int8):
+    return int8.tokenizer(TEXTS)["input_ids"]
+
+
+def test_a_row_gives_the_same_int8_states_alone_and_in_a_batch(int8, rows):
+    assert torch.equal(int8.encode(rows), torch.cat([int8.encode([row]) for row in rows]))
+
+
+def test_int8_stays_close_to_fp32(int8, fp32, rows):
+    assert torch.cosine_similarity(int8.encode(rows), fp32.encode(rows)).mean() > 0.97
+
+
+def test_padding_as_on_a_gpu_changes_nothing(fp32, rows):
+    alone = torch.cat([fp32.encode([row], [[1]]) for row in rows])
+    fp32.batcher = Batcher(1024, padding=1)
+    torch.testing.assert_close(fp32.encode(rows, [[1]] * len(rows)), alone, atol=1e-3, rtol=0)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_half_precision_on_a_gpu_stays_close_to_fp32(fp32, rows):
+    states = load_encoder(DEFAULT_MODEL, device="cuda").encode(rows)
+    assert torch.cosine_similarity(states.cpu(), fp32.encode(rows)).mean() > 0.99
+
+
+def test_a_model_that_cannot_be_had_is_one_line_that_says_what_to_do(tmp_path):
+    with pytest.raises(DecloakError, match="--profile fast") as error:
+        load_encoder(str(tmp_path))
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("name", ["cuda:99", "gpu", "cuda:x"])
+def test_an_unknown_device_is_refused(name):
+    with pytest.raises(DecloakError, match="--device auto"):
+        pick_device(name)
