@@ -29,6 +29,7 @@ def _one_or_several(value: Any) -> Any:
 Several = BeforeValidator(_one_or_several)
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Score = Annotated[float, Field(ge=0, le=1)]
+Scores = Mapping[str, float] | None
 
 
 def abuse_score(scores: Mapping[str, float]) -> float:
@@ -47,6 +48,9 @@ class Rule(BaseModel):
     min_abuse: Score | None = None
     min_offensive: Score | None = None
     min_hate: Score | None = None
+    min_threat: Score | None = None
+    min_doxxing: Score | None = None
+    min_sexual: Score | None = None
     domain: Annotated[list[str] | None, Several] = None
     language: Annotated[list[Literal["zh", "en", "other"]] | None, Several] = None
     min_severity: int | None = Field(None, ge=1, le=3)
@@ -54,16 +58,21 @@ class Rule(BaseModel):
     cloaked: bool | None = None
 
     def fires(
-        self, record: Unveiled, label: Label | None, scores: Mapping[str, float] | None, domain: str | None
+        self, record: Unveiled, label: Label | None, scores: Scores, domain: str | None, harms: Scores
     ) -> bool:
         choices = (self.label, label), (self.domain, domain), (self.language, record.language)
         return (
             all(allowed is None or value in allowed for allowed, value in choices)
             and self._reached_by(scores)
+            and self._harms_reached_by(harms or {})
             and self._borne_out_by(record.spans)
         )
 
-    def _reached_by(self, scores: Mapping[str, float] | None) -> bool:
+    def _harms_reached_by(self, harms: Mapping[str, float]) -> bool:
+        floors = {"threat": self.min_threat, "doxxing": self.min_doxxing, "sexual": self.min_sexual}
+        return all(floor is None or harms.get(harm, -1) >= floor for harm, floor in floors.items())
+
+    def _reached_by(self, scores: Scores) -> bool:
         floors = self.min_abuse, self.min_offensive, self.min_hate
         if scores is None:
             return floors == (None, None, None)
@@ -104,10 +113,12 @@ class Policy(BaseModel):
         return fingerprint(self.model_dump_json(exclude_none=True))
 
     def decide(
-        self, record: Unveiled, label: Label | None, scores: Mapping[str, float] | None, domain: str | None
+        self, record: Unveiled, label: Label | None, scores: Scores, domain: str | None, harms: Scores = None
     ) -> tuple[Action, str]:
         """The action and name of the first rule that fires. Padding a comment never earns a milder one."""
-        fired = [(rule.action, rule.name) for rule in self.rule if rule.fires(record, label, scores, domain)]
+        fired = [
+            (rule.action, rule.name) for rule in self.rule if rule.fires(record, label, scores, domain, harms)
+        ]
         decision = fired[0] if fired else (self.default, "default")
         if record.unassessed and ACTIONS.index(decision[0]) <= ACTIONS.index(self.unassessed):
             return self.unassessed, "unassessed"

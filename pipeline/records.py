@@ -16,6 +16,7 @@ OPEN = "none"  # the cloak of a word that is written openly
 Label = Literal["normal", "offensive", "hate"]
 Action = Literal["allow", "review", "block"]
 LABELS: tuple[Label, ...] = ("normal", "offensive", "hate")
+HARMS = ("threat", "doxxing", "sexual")
 
 
 def now_ms() -> int:
@@ -130,3 +131,4 @@ class Verdict(Unveiled):
     domain: str | None
     action: Action
     rule: str
+    harms: dict[str, float] | None = None  # none where the model has learned none
