@@ -1,23 +1,24 @@
-"""Turns a comment's scores, domain, language and spans into an action."""
+"""Turns a comment's scores, domain, language, spans and own fields into an action."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 import structlog
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from lexicons.lexicon import CATEGORIES, DOMAINS, NEUTRAL
 from pipeline.errors import DecloakError
-from pipeline.records import OPEN, Action, Label, Span, Unveiled
+from pipeline.meta import Conditions, meets, read_conditions
+from pipeline.records import ACTIONS, OPEN, Action, Label, Span, Unveiled
 from pipeline.toml import describe, did_you_mean, read_toml
 from pipeline.versions import fingerprint
 
 log = structlog.get_logger()
 
 DEFAULT_POLICY = Path(__file__).with_name("policy.toml")
-ACTIONS: tuple[Action, ...] = get_args(Action)  # from the mildest to the harshest
 RESERVED_NAMES = ("default", "unassessed")
 
 
@@ -56,6 +57,7 @@ class Rule(BaseModel):
     min_severity: int | None = Field(None, ge=1, le=3)
     category: Annotated[list[str] | None, Several] = None
     cloaked: bool | None = None
+    meta: Annotated[Conditions | None, BeforeValidator(read_conditions)] = None
 
     def fires(
         self, record: Unveiled, label: Label | None, scores: Scores, domain: str | None, harms: Scores
@@ -66,6 +68,7 @@ class Rule(BaseModel):
             and self._reached_by(scores)
             and self._harms_reached_by(harms or {})
             and self._borne_out_by(record.spans)
+            and (self.meta is None or meets(record.meta, self.meta))
         )
 
     def _harms_reached_by(self, harms: Mapping[str, float]) -> bool:
@@ -95,6 +98,7 @@ class Rule(BaseModel):
 class Policy(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    actions: Annotated[list[Action] | None, Several] = None
     default: Annotated[Action, AnyCase] = "allow"
     unassessed: Annotated[Action, AnyCase] = "review"
     rule: list[Rule] = Field(
@@ -108,6 +112,33 @@ class Policy(BaseModel):
             raise ValueError(f"name: {taken!r} is taken; give each rule a name of its own")
         return self
 
+    @model_validator(mode="after")
+    def _actions_are_declared(self) -> Self:
+        known = self.mild_to_harsh
+        if odd := [each for each in known if not re.fullmatch(r"[\w-]{1,32}", each)]:
+            raise ValueError(f"actions: {odd[0]!r} should be one word of up to 32 letters, digits, - or _")
+        if len(set(known)) < len(known):
+            raise ValueError("actions: name each action once")
+        if known[0] != "allow" or tuple(each for each in known if each in ACTIONS) != ACTIONS:
+            raise ValueError("actions: go from mild to harsh, with allow first and review before block")
+        used = {"default": self.default, "unassessed": self.unassessed}
+        used |= {f"rule {number}: action": rule.action for number, rule in enumerate(self.rule, 1)}
+        for place, action in used.items():
+            if action not in known:
+                choices = ", ".join(map(repr, known))
+                raise ValueError(f"{place}: should be {choices}, or be added to `actions` (got {action!r})")
+        return self
+
+    @cached_property
+    def mild_to_harsh(self) -> tuple[Action, ...]:
+        """Every action. If `actions` leaves them out, allow and review come first, and block last."""
+        actions = list(self.actions or ())
+        if "allow" not in actions:
+            actions.insert(0, "allow")
+        if "review" not in actions:
+            actions.insert(1, "review")
+        return tuple(actions if "block" in actions else [*actions, "block"])
+
     @cached_property
     def version(self) -> str:
         return fingerprint(self.model_dump_json(exclude_none=True))
@@ -120,7 +151,8 @@ class Policy(BaseModel):
             (rule.action, rule.name) for rule in self.rule if rule.fires(record, label, scores, domain, harms)
         ]
         decision = fired[0] if fired else (self.default, "default")
-        if record.unassessed and ACTIONS.index(decision[0]) <= ACTIONS.index(self.unassessed):
+        harshness = self.mild_to_harsh.index
+        if record.unassessed and harshness(decision[0]) <= harshness(self.unassessed):
             return self.unassessed, "unassessed"
         return decision
 

@@ -14,9 +14,10 @@ MAX_CHARACTERS = 10_000
 OPEN = "none"  # the cloak of a word that is written openly
 
 Label = Literal["normal", "offensive", "hate"]
-Action = Literal["allow", "review", "block"]
+Action = str  # one of ACTIONS, or a further one that the policy names
 LABELS: tuple[Label, ...] = ("normal", "offensive", "hate")
 HARMS = ("threat", "doxxing", "sexual")
+ACTIONS: tuple[Action, ...] = ("allow", "review", "block")  # from the mildest to the harshest
 
 
 def now_ms() -> int:

@@ -10,6 +10,7 @@ import orjson
 import structlog
 from rich import progress as bars
 from rich.console import Console
+from rich.markup import escape
 from rich.table import Table
 from rich.text import Text
 
@@ -62,9 +63,9 @@ def show_comparison(comparison: "Comparison") -> None:
     )
     for title, counts in ("label", comparison.labels), ("action", comparison.actions):
         values = sorted({*counts, *(new for row in counts.values() for new in row)})
-        table = Table(f"earlier {title}", *(f"now {value}" for value in values))
+        table = Table(f"earlier {title}", *(escape(printable(f"now {value}")) for value in values))
         for old in values:
-            table.add_row(old, *(f"{counts.get(old, {}).get(new, 0):,}" for new in values))
+            table.add_row(Text(printable(old)), *(f"{counts.get(old, {}).get(new, 0):,}" for new in values))
         console.print(table)
     if comparison.examples:
         table = Table("id", "comment", "earlier", "now")

@@ -62,7 +62,7 @@ class TableWriter:
         table.add_column("restored", ratio=1, overflow="fold")
         if self._labelled:
             table.add_column("label", width=14)
-            table.add_column("action", width=6)
+            table.add_column("action", width=8, overflow="fold")
         for record in records:
             rewritten = record.unveiled != record.text
             table.add_row(
@@ -82,4 +82,4 @@ def _judgement(verdict: Verdict) -> tuple[Text, Text]:
         label.append(f" {verdict.scores.get(verdict.label, 0):.2f}", "dim")
     if verdict.unassessed:
         label.append(f"{' ' if label else ''}unassessed: {printable(verdict.unassessed)}", "dim")
-    return label, Text(verdict.action, _COLOURS[verdict.action])
+    return label, Text(printable(verdict.action), _COLOURS.get(verdict.action, "magenta"))

@@ -49,6 +49,12 @@ def test_a_table_shows_markup_and_escapes_as_text():
     assert "\x1b" not in shown
 
 
+def test_a_table_shows_a_policys_further_action():
+    console = Console(file=io.StringIO(), width=200)
+    TableWriter(console, Verdict).write([Verdict.from_json(verdict("a", action="hide").to_json())])
+    assert "hide" in console.file.getvalue()
+
+
 def test_the_highlight_lies_on_the_cloak_and_on_its_word():
     spans = [Span(2, 7, "shabi", "傻逼", "pinyin", "insult", 3, 0.9)]
     for restored, plain, marked in [(False, "🙃 shabi!", "shabi"), (True, "🙃 傻逼!", "傻逼")]:

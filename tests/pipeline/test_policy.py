@@ -21,10 +21,12 @@ def span(category="insult", severity=2, cloak="homophone"):
     return Span(0, 1, "x", "y", cloak, category, severity, 0.9)
 
 
-def decide(policy, offensive=0.0, hate=0.0, *, spans=(), language="zh", domain="general", unassessed=None):
+def decide(
+    policy, offensive=0.0, hate=0.0, *, spans=(), language="zh", domain="general", unassessed=None, meta=None
+):
     record = Unveiled(
         id="1", text="x", unveiled="x", spans=tuple(spans), language=language, unassessed=unassessed,
-        versions={}, source=None, processed_at=0, meta={},
+        versions={}, source=None, processed_at=0, meta=meta or {},
     )  # fmt: skip
     if unassessed == "too_long":
         return policy.decide(record, None, None, None)
@@ -46,6 +48,14 @@ def test_the_default_policy_grows_harsher_with_the_score():
         ('label = "Hate"', {"hate": 0.9}, {"offensive": 0.9}),
         ('domain = ["race", "gender"]', {"domain": "gender"}, {"domain": "region"}),
         ('language = "en"\nmin_abuse = 0.5', {"language": "en", "hate": 0.6}, {"language": "en"}),
+        ('meta = { room = "kids" }', {"meta": {"Room": "Kids "}}, {"meta": {"room": "kids2"}}),
+        ("meta.user.level = [0, 1]", {"meta": {"user": {"level": "1.0"}}}, {"meta": {"user": 1}}),
+        ('meta."user.new" = true', {"meta": {"user.new": "TRUE"}}, {"meta": {"user": {"new": None}}}),
+        ('meta.tags = "live"', {"meta": {"tags": ["a", "live"]}}, {"meta": {"tags": []}}),
+        ("meta.fans = { min = 1, max = 9 }", {"meta": {"fans": "9"}}, {"meta": {"fans": 10}}),
+        ("meta.fans.max = 9", {"meta": {"fans": 0}}, {"meta": {"fans": "many"}}),
+        ("meta = { a = 1, b = 2 }", {"meta": {"a": 1, "b": 2}}, {"meta": {"a": 1}}),
+        (f"meta.user = {2**62}", {"meta": {"user": 2**62}}, {"meta": {"user": 2**62 + 1}}),
         ("min_severity = 3", {"spans": [span(severity=3)]}, {"spans": [span()]}),
         ("cloaked = true", {"spans": [span()]}, {"spans": [span(cloak="none")]}),
         ("cloaked = true", {"spans": [span()]}, {"spans": [span("neutral", 2), span(severity=0)]}),
@@ -74,6 +84,20 @@ def test_padding_never_earns_a_milder_action(policy):
     assert decide(mine, 0.95, unassessed="language") == ("block", "mine")
 
 
+@pytest.mark.parametrize(
+    ("actions", "expected"),
+    [
+        ('["Hide"]', ("hide", "mine")),
+        ('["hide", "block", "ban"]', ("hide", "mine")),
+        ('["allow", "hide", "review", "block"]', ("review", "unassessed")),
+    ],
+)
+def test_a_further_action_is_as_harsh_as_its_place_in_the_list(policy, actions, expected):
+    hiding = policy(f"actions = {actions}\n" + RULE.replace("block", "hide"))
+    assert decide(hiding) == ("hide", "mine")
+    assert decide(hiding, unassessed="language") == expected
+
+
 def test_a_misspelt_domain_gets_a_warning_and_a_new_one_does_not(policy):
     with capture_logs() as logs:
         policy(RULE + 'domain = ["rase", "age", "gender"]')
@@ -93,6 +117,14 @@ def test_the_version_follows_the_meaning_and_not_the_layout(policy):
         (RULE + "min_abuse = 90", "rule 1: min_abuse: should be less than or equal to 1"),
         (RULE + 'label = "toxic"', "rule 1: label: should be 'normal', 'offensive' or 'hate'"),
         (RULE.replace("block", "ban"), "rule 1: action: should be 'allow'"),
+        ('default = "hide"\n' + RULE, "default: should be .* or be added to `actions`"),
+        ('actions = ["block", "review"]\n' + RULE, "actions: go from mild to harsh"),
+        ('actions = ["hide", "Hide"]\n' + RULE, "actions: name each action once"),
+        ('actions = ["[red] it"]\n' + RULE, "actions: .* should be one word"),
+        (RULE + 'meta = "kids"', "rule 1: meta: should name fields"),
+        (RULE + "meta.room = []", "rule 1: meta: room: should be a value"),
+        (RULE + "meta.fans = { min = 9, max = 1 }", "rule 1: meta: fans: min and max"),
+        (RULE + "meta.fans = { min = 1, mx = 9 }", "rule 1: meta: fans: a range holds only"),
         (RULE.replace("rule", "rules"), "rules: unknown key; did you mean 'rule'"),
         (RULE + RULE, "name: 'mine' is taken"),
         (RULE + "min_abuse = ", "not valid TOML"),
