@@ -11,12 +11,13 @@ import typer
 
 from benchmarks.classification import moderated, three_class_f1, toxic_f1
 from benchmarks.tables import print_table
-from pipeline.classifying.checkpoint import SHIPPED, Checkpoint, save_model
+from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
 from pipeline.classifying.examples import Example
 from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 from pipeline.training.adaptation import adapt
+from pipeline.training.saving import save_model
 from pipeline.training.trainer import Trainer
 from recipes import labelled
 

@@ -23,6 +23,7 @@ from pipeline.classifying.examples import Example
 from pipeline.classifying.network import Tad
 from pipeline.classifying.options import Architecture, EncoderChoice, Schedule
 from pipeline.classifying.passages import Passage, passage_of
+from pipeline.classifying.questions import Heads, log_probs_of
 from pipeline.records import LABELS, OPEN, Comment
 from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
@@ -30,6 +31,7 @@ from pipeline.stages import Stages
 from pipeline.training.dataset import Dataset
 from pipeline.training.fitting import Fit
 from pipeline.training.metrics import macro_f1
+from pipeline.training.states import remembering
 from pipeline.versions import fingerprint
 from recipes.labelled import hatexplain_example, hatexplain_posts, hatexplain_targets
 
@@ -131,12 +133,17 @@ class Experiment:
         )
         torch.manual_seed(seed)
         self.embedding.projection.reset_parameters()
-        network = Tad(self.embedding, len(sources), architecture).to(self.embedding.probe.device)
+        network = Tad(self.embedding, len(sources), architecture, Heads(softmax=True)).to(
+            self.embedding.probe.device
+        )
         Fit(network, dataset, schedule, [self.passages[each.text] for each in own]).run(
             f"{domain}, seed {seed}"
         )
         predicted, _ = network.predict([self.embedding.row(self.passages[each.text]) for each in test])
-        return macro_f1([LABELS.index(each.label) for each in test], predicted.argmax(1).tolist())
+        return macro_f1(
+            [LABELS.index(each.label) for each in test],
+            log_probs_of(torch.from_numpy(predicted)).argmax(1).tolist(),
+        )
 
     def score(self, domain: str, variant: Variant, seed: int, in_domain: bool = False) -> float:
         path = self.work / f"score-{fingerprint(domain, variant, seed, in_domain)}.json"
@@ -169,7 +176,7 @@ def main(
     work.mkdir(parents=True, exist_ok=True)
     embedding = encoder_embedding(ENCODER, WIDTH).to(pick_device(device))
     experiment = Experiment(examples, marked_with_hurtlex(data, examples), embedding, work)
-    with embedding.remembering(list(experiment.passages.values()), work):
+    with remembering(embedding, list(experiment.passages.values()), work):
         main_table = [
             ["in-domain", *experiment.over_seeds(PLAIN, in_domain=True)],
             ["out-of-domain, no Tad", *experiment.over_seeds(PLAIN)],

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from lexicons.loader import BUNDLED, load_lexicon
-from pipeline.classifying.checkpoint import SHIPPED, save_model
+from pipeline.classifying.checkpoint import SHIPPED
 from pipeline.classifying.options import Language
 from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from pipeline.training.saving import save_model
 from pipeline.training.trainer import Trainer, rehearsal_of, train
 from recipes import chinese, english
 from recipes.authored import Authored

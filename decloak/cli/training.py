@@ -74,7 +74,7 @@ def _trainer(settings: Settings, output: Path) -> "Trainer":
 
 
 def _deliver(model: "Model", trainer: "Trainer", output: Path) -> None:
-    from pipeline.classifying.checkpoint import save_model
+    from pipeline.training.saving import save_model
 
     save_model(model, trainer.work / "checkpoint")
     (trainer.work / "checkpoint").replace(output.resolve())
@@ -143,7 +143,7 @@ def train(
         schedule=schedule | {part: on for part, on in off.items() if part in Schedule.model_fields},
     )
     if not settings.traits.uses_encoders:
-        plan = plan.model_copy(update={"encoder": None})
+        plan = plan.model_copy(update={"encoder": None, "tuning": None})
     trainer = _trainer(settings, output)
     from pipeline.training import trainer as training
 

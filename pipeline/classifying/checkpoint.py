@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 from pathlib import Path
-from typing import Self, cast
+from typing import Self
 
 import orjson
 import safetensors.torch
@@ -19,15 +19,16 @@ from pipeline.classifying.model import Model
 from pipeline.classifying.network import Tad
 from pipeline.classifying.ngrams import Ngrams
 from pipeline.classifying.options import Plan, Strict
+from pipeline.classifying.questions import Heads
 from pipeline.errors import DecloakError
-from pipeline.training.card import model_card
 from pipeline.versions import fingerprint
 
-FORMAT = 1
+FORMAT = 2
+READABLE_FORMATS = 1, 2
 MANIFEST = "checkpoint.json"
 SHIPPED = {language: Path(__file__).parent / "shipped" / language for language in ("zh", "en")}
 
-_EXAMPLES = TypeAdapter(list[Example])
+EXAMPLES = TypeAdapter(list[Example])
 
 
 class Manifest(Strict):
@@ -38,6 +39,7 @@ class Manifest(Strict):
     encoded_blend: Blend
     history: list[str]
     sha256: dict[str, str]
+    heads: Heads = Heads(softmax=True)  # as format 1, which does not name them, has them
 
     @model_validator(mode="after")
     def _blends_fit_the_members(self) -> Self:
@@ -48,49 +50,14 @@ class Manifest(Strict):
 
     @property
     def version(self) -> str:
-        return fingerprint(self.model_dump_json(exclude={"history"}))
+        """Of what the file holds, so that a field added in a later format leaves it be."""
+        return fingerprint(self.model_dump_json(exclude={"history"}, exclude_unset=True))
 
 
-def _own_tensors(module: nn.Module) -> dict[str, torch.Tensor]:
+def own_tensors(module: nn.Module) -> dict[str, torch.Tensor]:
     """All but the encoder's frozen weights."""
     tensors = module.state_dict(keep_vars=True)
     return {name: each for name, each in tensors.items() if each.requires_grad or ".encoder." not in name}
-
-
-def _packed(module: nn.Module) -> bytes:
-    # Pretrained layers move so little in training that half precision would round the change away.
-    return safetensors.torch.save(
-        {
-            name: tensor.detach().to("cpu", torch.float32 if ".encoder." in name else torch.float16)
-            for name, tensor in _own_tensors(module).items()
-        }
-    )
-
-
-def save_model(model: Model, folder: Path) -> None:
-    """The manifest goes last, so a folder that was left half written is refused."""
-    members = {"ngrams": model.ngrams, **model.networks}
-    files = {f"{name}.safetensors": _packed(member) for name, member in members.items()} | {
-        "vocabulary.json": orjson.dumps(cast(CompactEmbedding, model.compact.embedding).vocabulary),
-        "rehearsal.json": _EXAMPLES.dump_json(model.rehearsal, exclude_defaults=True),
-    }
-    manifest = Manifest(
-        format=FORMAT,
-        plan=model.plan,
-        domains=model.domains,
-        compact_blend=model.compact_blend,
-        encoded_blend=model.encoded_blend,
-        history=model.history,
-        sha256={name: sha256(content).hexdigest() for name, content in files.items()},
-    )
-    model.version = manifest.version
-    files |= {
-        "README.md": model_card(model).encode(),
-        MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n",
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
 
 
 class Checkpoint:
@@ -100,9 +67,9 @@ class Checkpoint:
         self.folder = folder
         try:
             fields = orjson.loads(self._bytes(MANIFEST))
-            if isinstance(fields, dict) and fields.get("format") != FORMAT:
+            if isinstance(fields, dict) and fields.get("format") not in READABLE_FORMATS:
                 raise self._refusal(
-                    MANIFEST, f"is in format {fields.get('format')!r}; this release reads {FORMAT}"
+                    MANIFEST, f"is in format {fields.get('format')!r}; this release reads up to {FORMAT}"
                 )
             self.manifest = Manifest.model_validate(fields)
         except (orjson.JSONDecodeError, ValidationError):
@@ -136,7 +103,7 @@ class Checkpoint:
     def _fill(self, member: str, module: nn.Module) -> None:
         tensors = self._tensors(member)
         shapes = [
-            {name: tensor.shape for name, tensor in each.items()} for each in (tensors, _own_tensors(module))
+            {name: tensor.shape for name, tensor in each.items()} for each in (tensors, own_tensors(module))
         ]
         if shapes[0] != shapes[1]:
             raise self._refusal(
@@ -149,19 +116,24 @@ class Checkpoint:
         manifest, plan = self.manifest, self.manifest.plan
         domains, width = len(manifest.domains), plan.architecture.width
         vocabulary = orjson.loads(self._checked("vocabulary.json"))
-        compact, encoded = Tad(CompactEmbedding(vocabulary, width), domains, plan.architecture), None
+        compact, encoded = (
+            Tad(CompactEmbedding(vocabulary, width), domains, plan.architecture, manifest.heads),
+            None,
+        )
         if plan.encoder and not compact_only:
             states = len(self._tensors("encoded")["embedding.probe"])
-            encoded = Tad(encoder_embedding(plan.encoder, width, states, threads), domains, plan.architecture)
+            embedding = encoder_embedding(plan.encoder, width, states, threads)
+            embedding.update = self._tensors("update") if plan.tuning else {}
+            encoded = Tad(embedding, domains, plan.architecture, manifest.heads)
         model = Model(
-            plan if encoded else plan.model_copy(update={"encoder": None}),
+            plan if encoded else plan.model_copy(update={"encoder": None, "tuning": None}),
             list(manifest.domains),
-            Ngrams(),
+            Ngrams(manifest.heads),
             compact,
             encoded,
             manifest.compact_blend,
             manifest.encoded_blend,
-            _EXAMPLES.validate_json(self._checked("rehearsal.json")),
+            EXAMPLES.validate_json(self._checked("rehearsal.json")),
             list(manifest.history),
             manifest.version,
         )

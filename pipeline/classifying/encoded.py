@@ -1,9 +1,7 @@
 """Embedding layers on a Hugging Face encoder, frozen or with its top layers trained."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +13,6 @@ from pipeline.classifying.network import Embedding
 from pipeline.classifying.options import EncoderChoice
 from pipeline.classifying.passages import Passage
 from pipeline.errors import DecloakError
-from pipeline.training.states import StateStore
 
 if TYPE_CHECKING:
     from pipeline.runtime import Encoder
@@ -33,13 +30,20 @@ class FrozenEmbedding(Embedding):
         self.threads = threads
         self.projection = nn.Linear(states, width)
         self.probe = nn.Buffer(torch.zeros(states))  # what the encoder that we trained on makes of PROBE
-        self._store: StateStore | None = None
+        self.update: dict[str, Tensor] = {}  # low-rank, and added to the encoder's weights as it loads
+        self.states_from: Callable[[Sequence[np.ndarray]], Tensor] | None = None  # training's own source
 
     def _load(self) -> "Encoder":
         from pipeline.runtime import load_encoder
 
         device = str(self.probe.device)
-        return load_encoder(self.choice.name, layers=self.choice.layers, device=device, threads=self.threads)
+        return load_encoder(
+            self.choice.name,
+            layers=self.choice.layers,
+            device=device,
+            threads=self.threads,
+            update=self.update,
+        )
 
     @cached_property
     def reader(self) -> "Encoder":
@@ -57,6 +61,12 @@ class FrozenEmbedding(Embedding):
             )
         return reader
 
+    def reload(self) -> None:
+        """After `update` has changed, the probe is taken anew."""
+        self.probe.zero_()
+        vars(self).pop("reader", None)
+        self.row(Passage(PROBE))
+
     def row(self, passage: Passage) -> NetworkInput:
         tokens = self.reader.tokenizer(passage.text, return_offsets_mapping=True, split_special_tokens=True)
         offsets = np.array(tokens["offset_mapping"])
@@ -65,33 +75,23 @@ class FrozenEmbedding(Embedding):
     def _windows(self, ids: np.ndarray) -> list[np.ndarray]:
         return np.array_split(ids, -(-len(ids) // self.reader.max_tokens))
 
-    def _encode(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, ...]:
+    def encode(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, ...]:
         """A row past the encoder's window is read in several, and their states are joined."""
         states = self.reader.encode([window.tolist() for ids in rows for window in self._windows(ids)])
         return states.split([len(ids) for ids in rows])
 
     def _states(self, rows: Sequence[np.ndarray]) -> Tensor:
-        if self._store:
-            return stack([self._store.get(ids) for ids in rows], self.probe.device).float()
-        return nn.utils.rnn.pad_sequence(list(self._encode(rows)), batch_first=True)
+        return nn.utils.rnn.pad_sequence(list(self.encode(rows)), batch_first=True)
+
+    def states_through(self, body: nn.Module, rows: Sequence[np.ndarray]) -> Tensor:
+        """The padded states from a torch encoder, with their gradients."""
+        windows = [window for ids in rows for window in self._windows(ids)]
+        real = stack([np.ones(len(window), bool) for window in windows], self.probe.device)
+        hidden = body(input_ids=stack(windows, real.device), attention_mask=real).last_hidden_state
+        return nn.utils.rnn.pad_sequence(hidden[real].split([len(ids) for ids in rows]), batch_first=True)
 
     def forward(self, rows: Sequence[NetworkInput]) -> Tensor:
-        return self.projection(self._states([row.ids for row in rows]))
-
-    @contextmanager
-    def remembering(self, passages: Sequence[Passage], work: Path) -> Iterator[None]:
-        """Within this, only these passages can be read, and each is encoded once."""
-        path = work / f"states-{self.reader.version}-{self.choice.layers}.sqlite"
-        with closing(StateStore(path, len(self.probe))) as store:
-            store.fill(
-                [self.row(passage).ids for passage in passages],
-                lambda rows: [states.cpu().numpy() for states in self._encode(rows)],
-            )
-            self._store = store
-            try:
-                yield
-            finally:
-                self._store = None
+        return self.projection((self.states_from or self._states)([row.ids for row in rows]))
 
 
 class TunedEmbedding(FrozenEmbedding):
@@ -125,14 +125,7 @@ class TunedEmbedding(FrozenEmbedding):
         return TorchEncoder(self.choice.name, frozen, self.probe.device)
 
     def _states(self, rows: Sequence[np.ndarray]) -> Tensor:
-        windows = [window for ids in rows for window in self._windows(ids)]
-        real = stack([np.ones(len(window), bool) for window in windows], self.probe.device)
-        hidden = self.encoder(input_ids=stack(windows, real.device), attention_mask=real).last_hidden_state
-        return nn.utils.rnn.pad_sequence(hidden[real].split([len(ids) for ids in rows]), batch_first=True)
-
-    @contextmanager
-    def remembering(self, passages: Sequence[Passage], work: Path) -> Iterator[None]:
-        yield
+        return self.states_through(self.encoder, rows)
 
 
 def encoder_embedding(

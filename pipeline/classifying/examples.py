@@ -21,6 +21,8 @@ class Example:
     weight: float = 1.0
     copy_of: str | None = None  # the text that this was made from, with which it is held out
     compact_only: bool = False  # the encoder's network does not learn from it
+    harms: tuple[str, ...] | None = None  # those of HARMS that it does; none if nobody judged that
+    epoch: int | None = None  # the only epoch in which it is seen, as a freshly cloaked copy is
 
     @property
     def label(self) -> str:

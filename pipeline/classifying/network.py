@@ -11,7 +11,7 @@ from pipeline.classifying.descriptors import DomainDescriptors, domain_specific_
 from pipeline.classifying.inputs import NetworkInput, like_lengths, stack
 from pipeline.classifying.options import Architecture
 from pipeline.classifying.passages import KINDS, MAX_SEVERITY, Passage
-from pipeline.records import LABELS
+from pipeline.classifying.questions import FIRST_HARM, Heads, answers_of
 
 MARK_DROPOUT = 0.15  # no lexicon is complete, so the network must also manage without
 
@@ -25,6 +25,7 @@ class Embedding(nn.Module):
 
 class Output(NamedTuple):
     labels: Tensor  # log probabilities
+    harms: Tensor  # log odds
     domains: Tensor  # log probabilities
     attention: Tensor  # (rows, tokens)
     in_lexicon: Tensor  # z, as (rows, tokens)
@@ -57,10 +58,11 @@ def ensemble(outputs: Tensor, domains: Tensor) -> Tensor:
 
 
 class Tad(nn.Module):
-    def __init__(self, embedding: Embedding, domains: int, architecture: Architecture) -> None:
+    def __init__(self, embedding: Embedding, domains: int, architecture: Architecture, heads: Heads) -> None:
         super().__init__()
         width = architecture.width
         self.architecture = architecture
+        self.heads = heads
         self.embedding = embedding
         self.kinds = nn.Embedding.from_pretrained(torch.zeros(len(KINDS), width), False, 0)
         self.severities = nn.Embedding.from_pretrained(torch.zeros(MAX_SEVERITY + 1, width), False, 0)
@@ -70,10 +72,11 @@ class Tad(nn.Module):
         self.descriptors = DomainDescriptors(queries, width, architecture.self_attention)
         self.dropout = nn.Dropout(architecture.dropout)
         self.hidden = nn.Linear(2 * width, width)
-        self.output = nn.Linear(width, len(LABELS))
+        self.output = nn.Linear(width, heads.label_outputs)
         # A domain's output is the shared one plus its own difference, so a small domain starts well.
-        self.domain_outputs = nn.Parameter(torch.zeros(domains, width, len(LABELS)))
+        self.domain_outputs = nn.Parameter(torch.zeros(domains, width, heads.label_outputs))
         self.domain_predictor = nn.Linear(width, domains)
+        self.harm_output = nn.Linear(2 * width, heads.harm_outputs) if heads.harms else None
 
     def forward(self, rows: Sequence[NetworkInput]) -> Output:
         device = self.output.weight.device
@@ -89,12 +92,14 @@ class Tad(nn.Module):
         if self.architecture.ensemble:
             domains = self.domain_predictor(context).log_softmax(-1)
             outputs = self.output(features) + (features[..., None] * self.domain_outputs).sum(2)
-            labels = ensemble(outputs.log_softmax(-1), domains.detach())
+            labels = ensemble(self.heads.label_log_probs(outputs), domains.detach())
         else:
             domains = self.domain_predictor(context.detach()).log_softmax(-1)
-            labels = self.output(features.mean(1)).log_softmax(-1)
+            labels = self.heads.label_log_probs(self.output(features.mean(1)))
         salience = (attention * domains.detach().exp()[..., None]).sum(1)
-        return Output(labels, domains, salience, marks[..., 1] > 0, joined.mean(1))
+        representation = joined.mean(1)
+        harms = self.harm_output(representation) if self.harm_output else representation[:, :0]
+        return Output(labels, harms, domains, salience, marks[..., 1] > 0, representation)
 
     def _hidden_states(self, rows: Sequence[NetworkInput], marks: Tensor, real: Tensor) -> Tensor:
         tokens = self.embedding(rows)
@@ -109,13 +114,14 @@ class Tad(nn.Module):
 
     @torch.inference_mode()
     def predict(self, rows: Sequence[NetworkInput]) -> tuple[np.ndarray, np.ndarray]:
-        """The log probabilities of the labels and of the domains."""
-        labels = np.zeros((len(rows), len(LABELS)))
+        """The answers to the questions, and the domains' log probabilities."""
+        answers = np.zeros((len(rows), FIRST_HARM + self.heads.harm_outputs))
         domains = np.zeros((len(rows), len(self.domain_outputs)))
         for batch in like_lengths(rows):
             output = self([rows[number] for number in batch])
-            labels[batch], domains[batch] = output.labels.cpu().numpy(), output.domains.cpu().numpy()
-        return labels, domains
+            answers[batch] = answers_of(output.labels.double(), output.harms.double()).cpu().numpy()
+            domains[batch] = output.domains.cpu().numpy()
+        return answers, domains
 
     def add_domain(self) -> None:
         """The new domain starts as the average of the others."""

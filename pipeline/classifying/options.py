@@ -43,6 +43,14 @@ class EncoderChoice(Strict):
     trained_layers: int = Field(default=0, ge=0)  # the top so many of those
 
 
+class Tuning(Strict):
+    """A last pass that also trains a low-rank update to every layer of the encoder (LoRA)."""
+
+    rank: int = Field(default=16, ge=1)
+    characters: int | None = Field(default=None, ge=1)  # caps the text that it learns from
+    schedule: Schedule = Schedule(epochs=1, batch_size=32, learning_rate=1e-3)
+
+
 class Plan(Strict):
     """All that decides a model, apart from its data."""
 
@@ -53,6 +61,7 @@ class Plan(Strict):
     encoder_characters: int | None = Field(
         default=None, ge=1
     )  # caps the text that the encoder's network learns from
+    tuning: Tuning | None = None
     held_out: float = Field(default=0.1, ge=0, le=0.5)
     rehearsal: int = Field(default=1500, ge=0)
     unsure: tuple[float, float] = (0.05, 0.95)  # the compact toxicity between which the encoder is asked

@@ -6,23 +6,22 @@ from dataclasses import fields, replace
 from typing import Any
 
 from lexicons.watched import Watched
+from pipeline.classifying.assessment import Assessment, worst
 from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
 from pipeline.classifying.examples import GENERAL
-from pipeline.classifying.model import Assessment, Model
+from pipeline.classifying.model import Model
 from pipeline.classifying.passages import Passage, origins, passage_of
 from pipeline.classifying.windows import windows_of
 from pipeline.classifying.wording.search import PlainWording, WordingSearch, as_written
 from pipeline.errors import DecloakError
 from pipeline.policy import Policy, load_policy
-from pipeline.records import LABELS, Span, Unveiled, Verdict, now_ms
+from pipeline.records import HARMS, LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
 from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
 from pipeline.text.language import foreign_letters
 from pipeline.versions import fingerprint
 
-NO_WORDS = Assessment((1.0, 0.0, 0.0), GENERAL)
-DECIMALS = 4
 _CARRIED = [field.name for field in fields(Unveiled)]
 
 
@@ -34,16 +33,6 @@ def checkpoints_for(settings: PipelineSettings) -> dict[str, Checkpoint]:
         if (other := given.setdefault(language, checkpoint)) is not checkpoint:
             raise DecloakError(f"{other.folder} and {checkpoint.folder} are both for {language}; give one.")
     return {language: given.get(language) or Checkpoint(folder) for language, folder in SHIPPED.items()}
-
-
-def worst(assessments: Sequence[Assessment]) -> Assessment:
-    """The gravest label, with the highest toxicity, so that adding text never softens a verdict."""
-    gravest = max(assessments, key=lambda each: (LABELS.index(each.label), -each.scores[0]))
-    normal = min(each.scores[0] for each in assessments)
-    _, offensive, hate = gravest.scores
-    scale = (1 - normal) / max(offensive + hate, 1e-12)
-    scores = (normal, offensive * scale, hate * scale)
-    return Assessment(tuple(round(score, DECIMALS) for score in scores), gravest.domain)
 
 
 class ClassifyStage:
@@ -61,6 +50,8 @@ class ClassifyStage:
         self.version = fingerprint(
             self._wording and self._wording.version, *(model.version for model in self.models.values())
         )
+        harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in self.models.values()) else None
+        self._no_words = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
         self._repeats: RepeatCache[Assessment | None] = RepeatCache(settings.cache_size)
 
     def __call__(self, records: Sequence[Unveiled]) -> list[Verdict]:
@@ -93,17 +84,20 @@ class ClassifyStage:
         if not record.unassessed and foreign_letters(record.unveiled):
             record = replace(record, unassessed="language")
         if not assessment and not record.unassessed:
-            assessment = NO_WORDS
+            assessment = self._no_words
         label, domain = (assessment.label, assessment.domain) if assessment else (None, None)
         scores: dict[str, float] | None = (
             dict(zip(LABELS, assessment.scores, strict=True)) if assessment else None
         )
-        action, rule = policy.decide(record, label, scores, domain)
+        harms = dict(zip(HARMS, assessment.harms, strict=True)) if assessment and assessment.harms else None
+        action, rule = policy.decide(record, label, scores, domain, harms)
         carried: dict[str, Any] = {name: getattr(record, name) for name in _CARRIED} | {
             "versions": record.versions | {"model": self.version, "policy": policy.version},
             "processed_at": now_ms(),
         }
-        return Verdict(**carried, label=label, scores=scores, domain=domain, action=action, rule=rule)
+        return Verdict(
+            **carried, label=label, scores=scores, domain=domain, action=action, rule=rule, harms=harms
+        )
 
     def check(self) -> None:
         """Raise if any network is broken, including those that a sure comment never reaches."""

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pipeline.runtime.encoder import Encoder
+    from pipeline.runtime.updates import Update
 
 
 def load_encoder(
@@ -13,6 +14,7 @@ def load_encoder(
     device: str = "auto",
     threads: int | None = None,
     exact: bool = False,
+    update: "Update | None" = None,
 ) -> "Encoder":
     """The first `layers` layers of a model. `exact` keeps a CPU in fp32."""
     from pipeline.runtime.devices import pick_device
@@ -21,5 +23,5 @@ def load_encoder(
 
     place = pick_device(device, threads)
     if place.type == "cuda":
-        return TorchEncoder(name, load_body(name, layers), place)
-    return OnnxEncoder(name, layers, threads, "fp32" if exact else "int8")
+        return TorchEncoder(name, load_body(name, layers, update), place, update)
+    return OnnxEncoder(name, layers, threads, "fp32" if exact else "int8", update)

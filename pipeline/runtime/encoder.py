@@ -10,22 +10,25 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from pipeline.runtime.batches import Batcher, padded
 from pipeline.runtime.devices import precision
 from pipeline.runtime.hub import load_pretrained, model_version
+from pipeline.runtime.updates import Update, apply_update, updated_version
 
 Rows = Sequence[Sequence[int]]
 
 
-def load_body(name: str, layers: int | None) -> torch.nn.Module:
+def load_body(name: str, layers: int | None, update: Update | None = None) -> torch.nn.Module:
     depth = {} if layers is None else {"num_hidden_layers": layers}
-    return load_pretrained(AutoModel, name, dtype=torch.float32, **depth).eval()
+    body = load_pretrained(AutoModel, name, dtype=torch.float32, **depth).eval()
+    apply_update(body, update or {})
+    return body
 
 
 class Encoder(ABC):
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, update: Update | None = None) -> None:
         config = load_pretrained(AutoConfig, name)
         self.name = name
         self.device = device
         self.tokenizer = load_pretrained(AutoTokenizer, name)
-        self.version = model_version(name)
+        self.version = updated_version(model_version(name), update)
         self.width: int = config.hidden_size
         self.max_tokens: int = min(config.max_position_embeddings, self.tokenizer.model_max_length)
         self.tokens_read = 0
@@ -55,8 +58,10 @@ class Encoder(ABC):
 
 
 class TorchEncoder(Encoder):
-    def __init__(self, name: str, model: torch.nn.Module, device: torch.device) -> None:
-        super().__init__(name, device)
+    def __init__(
+        self, name: str, model: torch.nn.Module, device: torch.device, update: Update | None = None
+    ) -> None:
+        super().__init__(name, device, update)
         self._model = model.to(device, precision(device))
 
     def _forward(self, rows: Rows) -> torch.Tensor:

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import safetensors.torch
 import torch
 from onnx import helper, numpy_helper
 
 from pipeline.runtime.encoder import load_body
+from pipeline.runtime.updates import Update
 
 # AVX2 sums pairs of products in 16 bits, which full 8-bit weights would overflow.
 WEIGHT_RANGE = 63
@@ -93,12 +95,18 @@ def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
     return model
 
 
-def write_graph(name: str, layers: int, precision: str, path: Path) -> None:
-    graph = export(load_body(name, layers))
+def write_graph(name: str, layers: int, precision: str, path: Path, update: Update) -> None:
+    graph = export(load_body(name, layers, update))
     unfinished = path.with_suffix(".part")
     unfinished.write_bytes((quantise(graph) if precision == "int8" else graph).SerializeToString())
     unfinished.replace(path)
 
 
 if __name__ == "__main__":
-    write_graph(sys.argv[1], int(sys.argv[2]), sys.argv[3], Path(sys.argv[4]))
+    write_graph(
+        sys.argv[1],
+        int(sys.argv[2]),
+        sys.argv[3],
+        Path(sys.argv[4]),
+        safetensors.torch.load(sys.stdin.buffer.read()),
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import safetensors.torch
 import torch
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -16,11 +17,12 @@ from transformers import AutoConfig, AutoModel
 from pipeline.errors import DecloakError
 from pipeline.runtime.encoder import Encoder, Rows
 from pipeline.runtime.hub import load_pretrained
+from pipeline.runtime.updates import Update
 
 GRAPH_FORMAT = 1  # raise it when graph.py would write another graph
 
 
-def _prepare(name: str, layers: int, precision: str, path: Path) -> None:
+def _prepare(name: str, layers: int, precision: str, path: Path, update: Update) -> None:
     """Export in a process of its own, since exporting takes more memory than a worker may keep."""
     load_pretrained(AutoModel, name, num_hidden_layers=0)  # download here, where its progress shows
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
@@ -36,23 +38,28 @@ def _prepare(name: str, layers: int, precision: str, path: Path) -> None:
             precision,
             str(path),
         ]
-        export = subprocess.run(command, capture_output=True, text=True)
+        export = subprocess.run(command, input=safetensors.torch.save(dict(update)), capture_output=True)
     if export.returncode:
-        cause = export.stderr.strip().rpartition("\n")[2] or f"exit status {export.returncode}"
+        cause = (
+            export.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            or f"exit status {export.returncode}"
+        )
         raise DecloakError(
             f"Cannot prepare {name} in {precision}; --profile fast needs no encoder. ({cause})"
         )
 
 
 class OnnxEncoder(Encoder):
-    def __init__(self, name: str, layers: int | None, threads: int | None, precision: str) -> None:
-        super().__init__(name, torch.device("cpu"))
+    def __init__(
+        self, name: str, layers: int | None, threads: int | None, precision: str, update: Update | None = None
+    ) -> None:
+        super().__init__(name, torch.device("cpu"), update)
         layers = layers or load_pretrained(AutoConfig, name).num_hidden_layers
         folder = user_cache_path("decloak", ensure_exists=True)
         path = folder / f"encoder-{self.version}-{layers}-{precision}-v{GRAPH_FORMAT}.onnx"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                _prepare(name, layers, precision, path)
+                _prepare(name, layers, precision, path, update or {})
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or torch.get_num_threads()
         # Threads that spin while they wait would starve torch and the other stages.

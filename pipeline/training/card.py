@@ -1,6 +1,7 @@
 """A checkpoint's model card."""
 
 from pipeline.classifying.model import Model
+from pipeline.records import HARMS
 
 CARD = """\
 # Tad model `{version}`
@@ -12,6 +13,7 @@ Use it as `decloak moderate --model FOLDER`.
 |---|---|
 | language | `{language}` |
 | domains | {domains} |
+| harms | {harms} |
 | encoder | {encoder} |
 
 ## Training
@@ -34,11 +36,14 @@ def model_card(model: Model) -> str:
     if choice := model.plan.encoder:
         depth = f"its lowest {choice.layers} layers" if choice.layers else "all layers"
         state = f"the top {choice.trained_layers} trained" if choice.trained_layers else "frozen"
+        if model.plan.tuning:
+            state = f"with a trained update of rank {model.plan.tuning.rank}"
         encoder = f"`{choice.name}`, {depth}, {state}; `--profile fast` leaves it out"
     return CARD.format(
         version=model.version,
         language=model.plan.language,
         domains=", ".join(model.domains),
+        harms=", ".join(HARMS) if model.heads.harms else "none",
         encoder=encoder,
         history="\n".join(f"- {line}" for line in model.history),
         rehearsed=len(model.rehearsal),

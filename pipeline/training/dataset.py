@@ -7,13 +7,14 @@ import numpy as np
 
 from pipeline.classifying.examples import TARGETS, Example
 from pipeline.classifying.passages import Passage, passage_of
-from pipeline.records import Comment, Unveiled
+from pipeline.records import HARMS, Comment, Unveiled
 from pipeline.training.losses import NO_DOMAIN
 from pipeline.training.progress import tracked
 from pipeline.versions import fingerprint
 
 Unveil = Callable[[Sequence[Comment]], Sequence[Unveiled]]
 BATCH = 512
+EVERY_EPOCH = -1
 
 
 def passages_of(examples: Sequence[Example], unveil: Unveil) -> list[Passage]:
@@ -37,6 +38,13 @@ def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Ex
     return sides
 
 
+def _harms(example: Example) -> list[float]:
+    """Harms are asked only of what is toxic."""
+    if example.harms is None or not example.votes or example.label == "normal":
+        return [np.nan] * len(HARMS)
+    return [harm in example.harms for harm in HARMS]
+
+
 @dataclass(frozen=True)
 class Dataset:
     passages: list[Passage]
@@ -44,6 +52,8 @@ class Dataset:
     domains: np.ndarray
     weights: np.ndarray
     compact_only: np.ndarray
+    harms: np.ndarray  # NaN where they teach nothing
+    epochs: np.ndarray  # the only one in which a row is seen, or EVERY_EPOCH
 
     @classmethod
     def of(
@@ -56,10 +66,24 @@ class Dataset:
             np.array([numbers.get(example.domain, NO_DOMAIN) for example in examples], np.int64),
             np.array([example.weight for example in examples], np.float32),
             np.array([example.compact_only for example in examples], bool),
+            np.array([_harms(example) for example in examples], np.float32).reshape(-1, len(HARMS)),
+            np.array([EVERY_EPOCH if each.epoch is None else each.epoch for each in examples], np.int64),
         )
 
     def __len__(self) -> int:
         return len(self.passages)
+
+    @property
+    def distinct_epochs(self) -> int:
+        return int(self.epochs.max(initial=0)) + 1
+
+    @property
+    def mean_weights(self) -> np.ndarray:
+        """Each row's weight in an average epoch, for a fit that sees all rows at once."""
+        return np.where(self.epochs == EVERY_EPOCH, self.weights, self.weights / self.distinct_epochs)
+
+    def rows_in(self, epoch: int) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.epochs, [EVERY_EPOCH, epoch % self.distinct_epochs]))
 
     def for_encoder(self, characters: int | None) -> "Dataset":
         """About so many characters. Short and heavy rows teach the most for their cost, and are favoured."""
@@ -69,11 +93,12 @@ class Dataset:
             draws = np.array([_draw(passage.text) for passage in self.passages])
             order = rows[np.argsort((draws * lengths / self.weights)[rows], kind="stable")]
             rows = np.sort(order[: 1 + np.searchsorted(lengths[order].cumsum(), characters)])
-        arrays = self.shares, self.domains, self.weights, self.compact_only
+        arrays = self.shares, self.domains, self.weights, self.compact_only, self.harms, self.epochs
         return Dataset([self.passages[row] for row in rows], *(array[rows] for array in arrays))
 
     @property
     def version(self) -> str:
         return fingerprint(
-            self.passages, self.shares.tobytes(), self.domains.tobytes(), self.weights.tobytes()
+            self.passages,
+            *(each.tobytes() for each in (self.shares, self.domains, self.weights, self.harms, self.epochs)),
         )

@@ -19,19 +19,22 @@ from pipeline.training.weighting import WeightingNetwork
 from pipeline.versions import fingerprint
 
 DOMAIN_LOSS = 0.3
+HARM_LOSS = 1.0
 ENCODER_RATE = 0.01  # of the learning rate, for pretrained layers
 WARM_UP = 0.05
 TARGET_BATCH = 16
 
 
-def _batches(rows: Sequence[NetworkInput], shares: np.ndarray, schedule: Schedule) -> list[np.ndarray]:
+def _batches(rows: Sequence[NetworkInput], dataset: Dataset, schedule: Schedule) -> list[np.ndarray]:
     """Every step's row numbers. Rows of roughly one length go together, which saves padding."""
     rng = np.random.default_rng(schedule.seed)
     lengths = np.array([len(row.ids) for row in rows])
     batches: list[np.ndarray] = []
     epochs = 0
     while epochs < schedule.epochs or len(batches) < schedule.min_steps:
-        chosen = losses.upsampled(shares, rng) if schedule.upsampling else np.arange(len(rows))
+        chosen = dataset.rows_in(epochs)
+        if schedule.upsampling:
+            chosen = chosen[losses.upsampled(dataset.shares[chosen], rng)]
         chosen = chosen[np.argsort(lengths[chosen] * rng.uniform(0.85, 1.15, len(chosen)))]
         epoch = np.array_split(chosen, -(-len(chosen) // schedule.batch_size))
         batches += [epoch[number] for number in rng.permutation(len(epoch))]
@@ -44,7 +47,7 @@ def _optimiser(network: Tad, rate: float) -> torch.optim.Optimizer:
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
             groups.setdefault(rate * (ENCODER_RATE if ".encoder." in name else 1), []).append(parameter)
-    return torch.optim.AdamW([{"params": group, "peak": peak} for peak, group in groups.items()], fused=True)
+    return torch.optim.AdamW([{"params": group, "lr": peak} for peak, group in groups.items()], fused=True)
 
 
 class Fit:
@@ -58,12 +61,13 @@ class Fit:
         self.schedule = schedule
         self.rows = [network.embedding.row(passage) for passage in dataset.passages]
         self.target_rows = [network.embedding.row(passage) for passage in target if schedule.weighting]
-        self.batches = _batches(self.rows, dataset.shares, schedule)
+        self.batches = _batches(self.rows, dataset, schedule)
 
         weights = dataset.weights * (losses.class_weights(dataset.shares) if schedule.weighted_loss else 1)
         in_target = set(target)
         self._weights = torch.tensor(weights / weights.mean(), dtype=torch.float32, device=device)
         self._shares = torch.tensor(dataset.shares, device=device)
+        self._harms = torch.tensor(dataset.harms, device=device)
         self._domains = torch.tensor(dataset.domains, device=device)
         self._is_source = torch.tensor(
             [passage not in in_target for passage in dataset.passages], device=device
@@ -93,10 +97,11 @@ class Fit:
         return weights
 
     def objective(self, batch: np.ndarray) -> Tensor:
-        """Equation 5 for θ: L_y + λ·L_k, with the domain predictor's loss. L_d is stepped apart."""
+        """Equation 5 for θ: L_y + λ·L_k, with the harms' and the domains' losses. L_d is stepped apart."""
         output = self.network([self.rows[number] for number in batch])
         loss = (
             losses.label_loss(output.labels, self._shares[batch])
+            + HARM_LOSS * losses.harm_loss(output.harms, self._harms[batch])
             + self.schedule.infusion * losses.knowledge_loss(output.attention, output.in_lexicon)
             + DOMAIN_LOSS * losses.domain_loss(output.domains, self._domains[batch])
         )
@@ -104,20 +109,25 @@ class Fit:
 
     def step(self, number: int) -> None:
         torch.manual_seed(self.schedule.seed * 1_000_003 + number)  # so that a resumed fit draws the same
-        done = (number + 0.5) / len(self.batches)
-        for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         self._optimiser.zero_grad()
         self.objective(self.batches[number]).backward()
         self._optimiser.step()
+
+    def _rate(self, step: int) -> float:
+        """The share of the peak learning rate."""
+        done = (step + 0.5) / len(self.batches)
+        return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
 
     def run(self, description: str, work: Path | None = None) -> None:
         """Resumes from `work`, if the same fit was interrupted there."""
         path = work / f"fit-{self._version}.safetensors" if work else None
         snapshot = Snapshot(path, [self._optimiser, self._weighting_optimiser])
         self.network.train()
-        for number in tracked(range(snapshot.restore(), len(self.batches)), description):
+        first = snapshot.restore()
+        scheduler = torch.optim.lr_scheduler.LambdaLR(self._optimiser, lambda step: self._rate(first + step))
+        for number in tracked(range(first, len(self.batches)), description):
             self.step(number)
+            scheduler.step()
             if snapshot.due or number + 1 == len(self.batches):
                 snapshot.save(number + 1)
         self.network.eval()

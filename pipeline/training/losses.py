@@ -12,6 +12,13 @@ def label_loss(labels: Tensor, shares: Tensor) -> Tensor:
     return -(shares * torch.cat([labels, labels[:, 1:].logsumexp(1, keepdim=True)], 1)).sum(1)
 
 
+def harm_loss(harms: Tensor, known: Tensor) -> Tensor:
+    """For each row. `known` is NaN where a row is harmless, or was not judged for harms."""
+    known = known[:, : harms.shape[1]]
+    loss = torch.nn.functional.binary_cross_entropy_with_logits(harms, known.nan_to_num(), reduction="none")
+    return (loss * known.isfinite()).sum(1)
+
+
 def knowledge_loss(attention: Tensor, in_lexicon: Tensor) -> Tensor:
     """L_k for each row: minus the attention that falls on the lexicon's tokens."""
     return -(attention * in_lexicon).sum(1)

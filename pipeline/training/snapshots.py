@@ -16,12 +16,7 @@ class Snapshot:
 
     def __init__(self, path: Path | None, optimisers: Sequence[torch.optim.Optimizer]) -> None:
         self._path = path
-        self._places = [
-            (optimiser, parameter)
-            for optimiser in optimisers
-            for group in optimiser.param_groups
-            for parameter in group["params"]
-        ]
+        self._optimisers = optimisers
         self._saved_at = time.monotonic()
 
     @property
@@ -32,9 +27,11 @@ class Snapshot:
         if self._path is None:
             return
         tensors = {"steps_done": torch.tensor(steps_done)}
-        for number, (optimiser, parameter) in enumerate(self._places):
-            state = {"value": parameter.detach(), **optimiser.state.get(parameter, {})}
-            tensors |= {f"{number}.{name}": tensor.cpu() for name, tensor in state.items()}
+        for number, optimiser in enumerate(self._optimisers):
+            moments = optimiser.state_dict()["state"]
+            for place, parameter in enumerate(_parameters(optimiser)):
+                state = {"value": parameter.detach(), **moments.get(place, {})}
+                tensors |= {f"{number}.{place}.{name}": tensor.cpu() for name, tensor in state.items()}
         save_file(tensors, self._path.with_suffix(".new"))
         self._path.with_suffix(".new").replace(self._path)
         self._saved_at = time.monotonic()
@@ -45,11 +42,16 @@ class Snapshot:
             return 0
         tensors = load_file(self._path)
         steps_done = int(tensors.pop("steps_done"))
-        states: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        states: list[dict[int, dict[str, torch.Tensor]]] = [defaultdict(dict) for _ in self._optimisers]
         for key, tensor in tensors.items():
-            place, name = key.split(".")
-            states[int(place)][name] = tensor.to(self._places[int(place)][1].device, copy=True)
-        for number, (optimiser, parameter) in enumerate(self._places):
-            parameter.data.copy_(states[number].pop("value"))
-            optimiser.state[parameter] = states[number]
+            owner, index, name = key.split(".")
+            states[int(owner)][int(index)][name] = tensor
+        for optimiser, state in zip(self._optimisers, states, strict=True):
+            for place, parameter in enumerate(_parameters(optimiser)):
+                parameter.data.copy_(state[place].pop("value"))
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
         return steps_done
+
+
+def _parameters(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:
+    return [parameter for group in optimiser.param_groups for parameter in group["params"]]

@@ -1,12 +1,16 @@
 """A frozen encoder's hidden states on disk: computed once for all epochs, and kept across an interruption."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
+from pipeline.classifying.encoded import FrozenEmbedding
+from pipeline.classifying.inputs import stack
+from pipeline.classifying.passages import Passage
 from pipeline.training.progress import tracked
 
 CHUNK = 256
@@ -40,6 +44,25 @@ class StateStore:
 
     def close(self) -> None:
         self._database.close()
+
+
+@contextmanager
+def remembering(embedding: FrozenEmbedding, passages: Sequence[Passage], work: Path) -> Iterator[None]:
+    """Within this, only these passages can be read, and each is encoded once."""
+    if embedding.choice.trained_layers:
+        yield
+        return
+    path = work / f"states-{embedding.reader.version}-{embedding.choice.layers}.sqlite"
+    with closing(StateStore(path, len(embedding.probe))) as store:
+        store.fill(
+            [embedding.row(passage).ids for passage in passages],
+            lambda rows: [states.cpu().numpy() for states in embedding.encode(rows)],
+        )
+        embedding.states_from = lambda rows: stack(list(map(store.get, rows)), embedding.probe.device).float()
+        try:
+            yield
+        finally:
+            embedding.states_from = None
 
 
 def _key(ids: np.ndarray) -> bytes:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -14,12 +15,20 @@ from pipeline.classifying.examples import GENERAL, Example, tally
 from pipeline.classifying.model import Model
 from pipeline.classifying.network import Tad
 from pipeline.classifying.ngrams import Ngrams
-from pipeline.classifying.options import Plan, Schedule
+from pipeline.classifying.options import Plan, Schedule, Tuning
 from pipeline.classifying.passages import Passage
+from pipeline.classifying.questions import Heads
+from pipeline.classifying.wording.search import WordingSearch
 from pipeline.errors import DecloakError
+from pipeline.training.calibration import calibrate
 from pipeline.training.dataset import Dataset, Unveil, passages_of, split
 from pipeline.training.fitting import Fit
+from pipeline.training.linear import fit_ngrams
 from pipeline.training.pretrained import WordVectors
+from pipeline.training.progress import tracked
+from pipeline.training.served import as_served
+from pipeline.training.states import remembering
+from pipeline.training.tuning import tuning
 
 MAX_DOMAINS = 32
 
@@ -32,8 +41,16 @@ class Trainer:
     device: torch.device
     work: Path
 
-    def dataset(self, examples: Sequence[Example], domains: Sequence[str]) -> Dataset:
-        return Dataset.of(examples, passages_of(examples, self.unveil), domains)
+    @cached_property
+    def _wording(self) -> WordingSearch:
+        return WordingSearch()
+
+    def dataset(self, examples: Sequence[Example], language: str, domains: Sequence[str] = ()) -> Dataset:
+        pairs = list(zip(examples, passages_of(examples, self.unveil), strict=True))
+        served = [
+            row for pair in tracked(pairs, "Reading") for row in as_served(*pair, language, self._wording)
+        ]
+        return Dataset.of([example for example, _ in served], [passage for _, passage in served], domains)
 
     def fit(self, model: Model, dataset: Dataset, schedule: Schedule, target: Sequence[Passage]) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
@@ -41,8 +58,14 @@ class Trainer:
         if model.encoded:
             sample = dataset.for_encoder(model.plan.encoder_characters)
             embedding = cast(FrozenEmbedding, model.encoded.embedding)
-            with embedding.remembering([*sample.passages, *target], self.work):
+            with remembering(embedding, [*sample.passages, *target], self.work):
                 Fit(model.encoded, sample, schedule, target).run("Fitting the encoder's network", self.work)
+
+    def tune(self, network: Tad, dataset: Dataset, options: Tuning, target: Sequence[Passage]) -> None:
+        torch.manual_seed(options.schedule.seed)
+        with tuning(cast(FrozenEmbedding, network.embedding), options.rank):
+            sample = dataset.for_encoder(options.characters)
+            Fit(network, sample, options.schedule, target).run("Tuning the encoder", self.work)
 
 
 def domains_of(examples: Sequence[Example], known: Sequence[str] = ()) -> list[str]:
@@ -57,23 +80,24 @@ def domains_of(examples: Sequence[Example], known: Sequence[str] = ()) -> list[s
 
 def rehearsal_of(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
     drawn = random.Random(seed).sample(examples, min(count, len(examples)))
-    return [Example(example.text, example.votes, example.domain) for example in drawn]
+    return [Example(example.text, example.votes, example.domain, harms=example.harms) for example in drawn]
 
 
-def _untrained(plan: Plan, domains: list[str], passages: Sequence[Passage], device: torch.device) -> Model:
+def untrained(plan: Plan, domains: list[str], dataset: Dataset, device: torch.device) -> Model:
+    heads = Heads(harms=bool((dataset.harms == 1).any()))
     vectors = WordVectors(plan.encoder.name) if plan.encoder else None
-    vocabulary = vocabulary_of(passages, vectors.words(plan.language) if vectors else ())
+    vocabulary = vocabulary_of(dataset.passages, vectors.words(plan.language) if vectors else ())
     torch.manual_seed(plan.schedule.seed)
     architecture = plan.architecture
     embedding = CompactEmbedding(vocabulary, architecture.width)
-    compact, encoded = Tad(embedding, len(domains), architecture), None
+    compact, encoded = Tad(embedding, len(domains), architecture, heads), None
     if plan.encoder and vectors:
         vectors.start(embedding)
         torch.manual_seed(plan.schedule.seed)
-        encoded = Tad(encoder_embedding(plan.encoder, architecture.width), len(domains), architecture).to(
-            device
-        )
-    return Model(plan, domains, Ngrams(), compact.to(device), encoded)
+        encoded = Tad(
+            encoder_embedding(plan.encoder, architecture.width), len(domains), architecture, heads
+        ).to(device)
+    return Model(plan, domains, Ngrams(heads), compact.to(device), encoded)
 
 
 def train(examples: Sequence[Example], plan: Plan, trainer: Trainer) -> Model:
@@ -83,13 +107,15 @@ def train(examples: Sequence[Example], plan: Plan, trainer: Trainer) -> Model:
     if len({example.label == "normal" for example in learned}) < 2:
         raise DecloakError(f"Training needs both normal and abusive comments, and has {tally(learned)}.")
     domains = domains_of(labelled)
-    dataset = trainer.dataset(learned, domains)
-    target = passages_of([example for example in examples if not example.votes], trainer.unveil)
+    dataset = trainer.dataset(learned, plan.language, domains)
+    target = trainer.dataset([example for example in examples if not example.votes], plan.language).passages
 
-    model = _untrained(plan, domains, dataset.passages, trainer.device)
+    model = untrained(plan, domains, dataset, trainer.device)
     trainer.fit(model, dataset, plan.schedule, target)
-    model.ngrams.fit(dataset)
-    model.calibrate(trainer.dataset(held_out, domains))
+    if model.encoded and plan.tuning:
+        trainer.tune(model.encoded, dataset, plan.tuning, target)
+    fit_ngrams(model.ngrams, dataset)
+    calibrate(model, trainer.dataset(held_out, plan.language, domains))
     model.rehearsal = rehearsal_of(learned, plan.rehearsal, plan.schedule.seed)
     model.history = [
         f"Trained on {tally(examples)}, of which {len(held_out):,} were held out to calibrate it."

@@ -4,8 +4,7 @@ import time
 import pytest
 
 from pipeline.classifying.checkpoint import SHIPPED
-from pipeline.classifying.model import Assessment
-from pipeline.classifying.stage import ClassifyStage, worst
+from pipeline.classifying.stage import ClassifyStage
 from pipeline.errors import DecloakError
 from pipeline.records import Comment
 from pipeline.settings import PipelineSettings
@@ -114,11 +113,6 @@ def test_a_repeat_gets_its_own_id_and_the_edited_policy(fast, tmp_path):
     while (later := stage(records)[0]).action != "block":
         assert time.monotonic() < deadline
     assert later.versions["policy"] != first[0].versions["policy"]
-
-
-def test_adding_text_never_softens_a_verdict():
-    joined = worst([Assessment((0.01, 0.98, 0.01), "general"), Assessment((0.4, 0.1, 0.5), "race")])
-    assert (joined.label, joined.domain, joined.scores[0]) == ("hate", "race", 0.01)
 
 
 def test_attention_lies_on_the_text_as_written_and_favours_the_abuse(fast, classify):

@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 import torch
+from scipy.special import expit
 
 from pipeline.classifying.blend import Blend
 from pipeline.classifying.compact import CompactEmbedding, vocabulary_of
 from pipeline.classifying.network import Tad
 from pipeline.classifying.options import Architecture, Schedule
 from pipeline.classifying.passages import Passage
+from pipeline.classifying.questions import Heads
 from pipeline.training import losses, snapshots
+from pipeline.training.calibration import refitted
 from pipeline.training.fitting import Fit
 from pipeline.training.weighting import MAX_RATIO, WeightingNetwork
 
@@ -17,7 +20,7 @@ TARGET = [Passage("muslims sang today"), Passage("christians play chess")]
 
 @pytest.fixture
 def dataset(trainer, examples):
-    return trainer.dataset(examples, DOMAINS)
+    return trainer.dataset(examples, "en", DOMAINS)
 
 
 def new_fit(dataset, **switches):
@@ -25,10 +28,10 @@ def new_fit(dataset, **switches):
     own = {name: switches.pop(name) for name in list(switches) if name in Architecture.model_fields}
     torch.manual_seed(0)
     embedding = CompactEmbedding(vocabulary_of(dataset.passages), 16)
-    whole = Tad(embedding, len(DOMAINS), Architecture(width=16))
+    whole = Tad(embedding, len(DOMAINS), Architecture(width=16), Heads())
     for parameter in whole.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
-    network = Tad(embedding, len(DOMAINS), Architecture(width=16, **own))
+    network = Tad(embedding, len(DOMAINS), Architecture(width=16, **own), Heads())
     for name, parameter in network.named_parameters():
         parameter.data = whole.get_parameter(name).data[: len(parameter)]
     return Fit(network, dataset, Schedule(**{"min_steps": 0, "batch_size": 200} | switches), TARGET)
@@ -126,9 +129,9 @@ def test_a_toxic_row_is_indifferent_between_offensive_and_hate():
 
 
 def test_calibration_tames_an_overconfident_member_and_leaves_the_unasked_question():
-    member = np.log(np.array([[0.001, 0.2, 0.799], [0.999, 0.0002, 0.0008]] * 500))
+    member = np.array([[7.0, 1.4], [-7.0, 1.4]] * 500)
     toxic = np.array([True, False] * 400 + [False, True] * 100)
     shares = np.stack([~toxic, 0 * toxic, 0 * toxic, toxic], 1).astype(float)
-    blend = Blend.even(1).refitted([member], shares, np.ones(1000))
-    assert blend.scores([member])[:2, 0] == pytest.approx([0.2, 0.8], abs=0.01)
+    blend = refitted(Blend.even(1), [member], shares, np.ones(1000))
+    assert expit(blend.answers([member])[:2, 0]) == pytest.approx([0.8, 0.2], abs=0.01)
     assert blend.hate == Blend.even(1).hate

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from pipeline.classifying.checkpoint import MANIFEST, SHIPPED, Checkpoint, save_model
+from pipeline.classifying.checkpoint import MANIFEST, SHIPPED, Checkpoint
 from pipeline.classifying.examples import Example
 from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS
 from pipeline.classifying.passages import Passage
 from pipeline.errors import DecloakError
 from pipeline.training.adaptation import adapt
 from pipeline.training.dataset import passages_of, split
+from pipeline.training.saving import save_model
 from pipeline.training.trainer import Trainer, train
 
 CPU = torch.device("cpu")
@@ -150,7 +151,7 @@ def test_a_damaged_checkpoint_is_refused_by_name(copy, name, damage):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format": 2}, "is in format 2"), ({"domains": ["one"]}, "compact.safetensors does not fit")],
+    [({"format": 3}, "is in format 3"), ({"domains": ["one"]}, "compact.safetensors does not fit")],
 )
 def test_a_mismatched_checkpoint_is_refused(copy, change, message):
     (copy / MANIFEST).write_text(json.dumps(json.loads((copy / MANIFEST).read_text()) | change))
