@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pipeline.filtering import as_read
 from pipeline.filtering.judge import CandidateScore
 from pipeline.records import Candidate, Comment, Record, Span, Verdict
 from pipeline.stages import Stages
@@ -37,7 +38,7 @@ class Explanation(Record):
 def explain(stages: Stages, text: str) -> Explanation:
     (matched,) = stages.match([Comment("1", text)])
     (verdict,) = stages.classify(stages.filter([matched]))
-    scores = stages.filter.judge.scores(text, matched.candidates)
+    scores = as_read.scores(stages.filter.judge, text, matched.candidates)
     span_at = {at: span for span in verdict.spans for at in range(span.start, span.end)}
     needed = 0.5 if stages.settings.traits.follows_paper else stages.settings.min_confidence
     attention = stages.classify.attention(text, verdict.spans) if verdict.label else []

@@ -101,6 +101,7 @@ class Policy(BaseModel):
     actions: Annotated[list[Action] | None, Several] = None
     default: Annotated[Action, AnyCase] = "allow"
     unassessed: Annotated[Action, AnyCase] = "review"
+    quoted: Annotated[Action | None, AnyCase] = None  # review; left unset, it keeps out of the version
     rule: list[Rule] = Field(
         min_length=1
     )  # an empty file, as a failed save leaves, must not allow everything
@@ -121,7 +122,7 @@ class Policy(BaseModel):
             raise ValueError("actions: name each action once")
         if known[0] != "allow" or tuple(each for each in known if each in ACTIONS) != ACTIONS:
             raise ValueError("actions: go from mild to harsh, with allow first and review before block")
-        used = {"default": self.default, "unassessed": self.unassessed}
+        used = {"default": self.default, "unassessed": self.unassessed, "quoted": self.quoted or "review"}
         used |= {f"rule {number}: action": rule.action for number, rule in enumerate(self.rule, 1)}
         for place, action in used.items():
             if action not in known:
@@ -144,7 +145,13 @@ class Policy(BaseModel):
         return fingerprint(self.model_dump_json(exclude_none=True))
 
     def decide(
-        self, record: Unveiled, label: Label | None, scores: Scores, domain: str | None, harms: Scores = None
+        self,
+        record: Unveiled,
+        label: Label | None,
+        scores: Scores,
+        domain: str | None,
+        harms: Scores = None,
+        quotes_abuse: bool = False,
     ) -> tuple[Action, str]:
         """The action and name of the first rule that fires. Padding a comment never earns a milder one."""
         fired = [
@@ -152,6 +159,8 @@ class Policy(BaseModel):
         ]
         decision = fired[0] if fired else (self.default, "default")
         harshness = self.mild_to_harsh.index
+        if quotes_abuse and harshness(decision[0]) < harshness(self.quoted or "review"):
+            decision = self.quoted or "review", "quoted-abuse"
         if record.unassessed and harshness(decision[0]) <= harshness(self.unassessed):
             return self.unassessed, "unassessed"
         return decision

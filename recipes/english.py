@@ -7,7 +7,7 @@ import regex
 
 from pipeline.classifying.examples import Example
 from pipeline.classifying.options import DEFAULT_ENCODERS, Plan, Schedule
-from pipeline.classifying.tokens import common_syllables
+from pipeline.text.syllables import common_syllables
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.mixing import compact_only, copies, drawn, kind_to_groups, padded, weighed

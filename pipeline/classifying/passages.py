@@ -1,7 +1,7 @@
 """What a model reads: unveiled text in one script and case, with the lexicon's words marked."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from lexicons.lexicon import NEUTRAL
 from pipeline.records import OPEN, Span
 from pipeline.text import folding
+from pipeline.text.reading import Reading, read
 
 # Stored weights depend on these positions. A category that is not here reads as an insult.
 KINDS = (None, NEUTRAL, "insult", "slur", "profanity", "sexual", "threat")
@@ -63,25 +64,57 @@ def _mark(span: Span, start: int, end: int) -> Mark:
     return Mark(start, end, kind, 0 if span.category == NEUTRAL else min(span.severity, MAX_SEVERITY))
 
 
-def passage_of(text: str, spans: Sequence[Span]) -> Passage:
-    """`text` with its cloaked spans restored. Its marks are in the order of `spans`."""
+def _restored(reading: Reading, spans: Sequence[Span]) -> Iterator[tuple[int, int, Span | None]]:
+    """The text as read, in stretches that are each one span or none. A span in markup is left out."""
+    at = 0
+    placed = [(place, span) for span in spans if (place := reading.place(span.start, span.end))]
+    for (start, end), span in sorted(placed, key=lambda each: each[0]):
+        if start >= at:
+            yield at, start, None
+            yield start, end, span
+            at = end
+    yield at, len(reading.text), None
+
+
+def _passage(reading: Reading, spans: Sequence[Span], quoted: bool) -> Passage:
+    text = reading.text
+    if reading.quoted:
+        kept = (reading.is_quoted(start) == quoted for start in reading.starts)
+        text = "".join(character if is_kept else " " for character, is_kept in zip(text, kept, strict=True))
+        spans = [span for span in spans if reading.is_quoted(span.start) == quoted]
     pieces, marks = [], []
-    read = written = 0
-    for span in spans:
-        word = span.surface if span.cloak == OPEN else span.word
-        start = written + span.start - read
-        read, written, before = span.end, start + len(word), text[read : span.start]
-        pieces += [before, word]
-        marks.append(_mark(span, start, written))
-    return Passage(normalise("".join([*pieces, text[read:]])), tuple(marks))
+    length = 0
+    for start, end, span in _restored(reading, spans):
+        pieces.append(span.word if span and span.cloak != OPEN else text[start:end])
+        if span:
+            marks.append(_mark(span, length, length + len(pieces[-1])))
+        length += len(pieces[-1])
+    return Passage(normalise("".join(pieces)), tuple(marks))
 
 
-def origins(passage: Passage, spans: Sequence[Span]) -> list[tuple[int, int]]:
+def passage_of(text: str, spans: Sequence[Span]) -> Passage:
+    """The author's own words in `text`, as they are read and with their cloaked spans restored."""
+    return _passage(read(text), spans, quoted=False)
+
+
+def quotation_of(text: str, spans: Sequence[Span]) -> Passage | None:
+    """Likewise the words that `text` quotes from others."""
+    reading = read(text)
+    return _passage(reading, spans, quoted=True) if reading.quoted else None
+
+
+def own_spans(text: str, spans: Sequence[Span]) -> tuple[Span, ...]:
+    reading = read(text if spans else "")
+    return tuple(span for span in spans if not reading.is_quoted(span.start))
+
+
+def origins(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
     """For each character of `passage_of(text, spans)`, the stretch of `text` that it stands for."""
+    reading = read(text)
     stretches: list[tuple[int, int]] = []
-    read = 0
-    for span, mark in zip(spans, passage.marks, strict=True):
-        stretches += [(at, at + 1) for at in range(read, span.start)]
-        stretches += [(span.start, span.end)] * (mark.end - mark.start)
-        read = span.end
-    return stretches + [(at, at + 1) for at in range(read, read + len(passage.text) - len(stretches))]
+    for start, end, span in _restored(reading, own_spans(text, spans)):
+        if span:
+            stretches += [(span.start, span.end)] * (end - start if span.cloak == OPEN else len(span.word))
+        else:
+            stretches += zip(reading.starts[start:end], reading.ends[start:end], strict=True)
+    return stretches

@@ -3,26 +3,31 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from lexicons.watched import Watched
 from pipeline.classifying.assessment import Assessment, worst
 from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
 from pipeline.classifying.examples import GENERAL
 from pipeline.classifying.model import Model
-from pipeline.classifying.passages import Passage, origins, passage_of
-from pipeline.classifying.windows import windows_of
-from pipeline.classifying.wording.search import PlainWording, WordingSearch, as_written
+from pipeline.classifying.passages import Passage, origins, own_spans, passage_of, quotation_of
+from pipeline.classifying.windows import has_unread_words, windows_of
+from pipeline.classifying.wording.search import WordingSearch
 from pipeline.errors import DecloakError
 from pipeline.policy import Policy, load_policy
 from pipeline.records import HARMS, LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
 from pipeline.runtime.devices import pick_device
 from pipeline.settings import PipelineSettings
-from pipeline.text.language import foreign_letters
 from pipeline.versions import fingerprint
 
 _CARRIED = [field.name for field in fields(Unveiled)]
+
+
+class _Findings(NamedTuple):
+    own: Assessment | None = None  # of the author's words
+    quoted: Assessment | None = None
+    has_unread_words: bool = False
 
 
 def checkpoints_for(settings: PipelineSettings) -> dict[str, Checkpoint]:
@@ -46,32 +51,35 @@ class ClassifyStage:
             language: checkpoint.load(device, compact_only=compact_only, threads=settings.threads)
             for language, checkpoint in checkpoints_for(settings).items()
         }
-        self._wording = None if compact_only else WordingSearch()
-        self.version = fingerprint(
-            self._wording and self._wording.version, *(model.version for model in self.models.values())
-        )
+        self._wording = WordingSearch(pinyin_only=compact_only)
+        self.version = fingerprint(self._wording.version, *(model.version for model in self.models.values()))
         harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in self.models.values()) else None
         self._no_words = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
         self._repeats: RepeatCache[Assessment | None] = RepeatCache(settings.cache_size)
 
     def __call__(self, records: Sequence[Unveiled]) -> list[Verdict]:
-        passages = [passage_of(each.text, each.spans) for each in records if each.unassessed != "too_long"]
-        answers = iter(self._repeats.answer(passages, lambda each: (each.text, each.marks), self.assess))
+        legible = [record for record in records if record.unassessed != "too_long"]
+        own = [passage_of(record.text, record.spans) for record in legible]
+        quoted = [quotation_of(record.text, record.spans) for record in legible]
+        passages = own + [passage for passage in quoted if passage]
+        answers = self._repeats.answer(passages, lambda each: (each.text, each.marks), self.assess)
+        of_quotations = iter(answers[len(own) :])
+        findings = (
+            _Findings(answer, next(of_quotations) if quotation else None, has_unread_words(passage))
+            for passage, quotation, answer in zip(own, quoted, answers, strict=False)
+        )
         policy = self._policy.current()
         return [
-            self._verdict(record, None if record.unassessed == "too_long" else next(answers), policy)
+            self._verdict(record, _Findings() if record.unassessed == "too_long" else next(findings), policy)
             for record in records
         ]
-
-    def _read(self, passage: Passage) -> PlainWording:
-        return self._wording.read(passage) if self._wording else as_written(passage)
 
     def assess(self, passages: Sequence[Passage]) -> list[Assessment | None]:
         """None for a passage that holds no word in a language that we read."""
         windows = [
             (number, window)
             for number, each in enumerate(passages)
-            for window in windows_of(self._read(each).passage)
+            for window in windows_of(self._wording.read(each).passage)
         ]
         found = defaultdict(list)
         for language, model in self.models.items():
@@ -80,8 +88,9 @@ class ClassifyStage:
                     found[number].append(assessment)
         return [worst(found[number]) if number in found else None for number in range(len(passages))]
 
-    def _verdict(self, record: Unveiled, assessment: Assessment | None, policy: Policy) -> Verdict:
-        if not record.unassessed and foreign_letters(record.unveiled):
+    def _verdict(self, record: Unveiled, findings: _Findings, policy: Policy) -> Verdict:
+        assessment = findings.own
+        if not record.unassessed and findings.has_unread_words:
             record = replace(record, unassessed="language")
         if not assessment and not record.unassessed:
             assessment = self._no_words
@@ -90,7 +99,9 @@ class ClassifyStage:
             dict(zip(LABELS, assessment.scores, strict=True)) if assessment else None
         )
         harms = dict(zip(HARMS, assessment.harms, strict=True)) if assessment and assessment.harms else None
-        action, rule = policy.decide(record, label, scores, domain, harms)
+        quotes_abuse = findings.quoted is not None and findings.quoted.label != "normal"
+        own = replace(record, spans=own_spans(record.text, record.spans)) if findings.quoted else record
+        action, rule = policy.decide(own, label, scores, domain, harms, quotes_abuse)
         carried: dict[str, Any] = {name: getattr(record, name) for name in _CARRIED} | {
             "versions": record.versions | {"model": self.version, "policy": policy.version},
             "processed_at": now_ms(),
@@ -107,13 +118,12 @@ class ClassifyStage:
 
     def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
         """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""
-        unveiled = passage_of(text, spans)
-        in_text = origins(unveiled, spans)
-        passage, in_unveiled = self._read(unveiled)
-        stretches = [(in_text[start][0], in_text[end - 1][1]) for start, end in in_unveiled]
+        in_text = origins(text, spans)
+        passage, in_unveiled = self._wording.read(passage_of(text, spans))
         weights: dict[tuple[int, int], float] = defaultdict(float)
         for language, shift, window in windows_of(passage):
             for start, end, weight in self.models[language].attention(window):
-                weights[stretches[shift + start][0], stretches[shift + end - 1][1]] += weight
+                sources = in_text[in_unveiled[shift + start][0] : in_unveiled[shift + end - 1][1]]
+                weights[min(sources)[0], max(sources)[1]] += weight
         total = sum(weights.values())
         return [(start, end, weight / total) for (start, end), weight in sorted(weights.items())]

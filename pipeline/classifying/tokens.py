@@ -1,16 +1,16 @@
 """The compact model's tokens. Each has a form, and a sound that survives most disguises."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from pipeline.text.language import EVERYDAY_HAN, HAN
+from pipeline.text.language import HAN
 from pipeline.text.sounds import readings
+from pipeline.text.syllables import syllables_of
 
 TOKEN = regex.compile(r"[a-z][a-z0-9]{0,23}(?:['’][a-z]{1,2}\b)?|[0-9]{1,24}|[^\s\p{M}]")
-LONGEST_SYLLABLE = 6
 _LIKE_SOUNDS = regex.compile(r"(?<=^[zcs])h|(?<=[aei]n)g$")
 
 
@@ -18,26 +18,6 @@ class Tokens(NamedTuple):
     forms: list[str]
     sounds: list[str]
     offsets: np.ndarray
-
-
-@cache
-def common_syllables() -> frozenset[str]:
-    return frozenset(
-        sound for each in EVERYDAY_HAN for sound in readings(each)[:2] if set(sound) & set("aeiouv")
-    )
-
-
-@lru_cache(maxsize=65_536)
-def syllables_of(word: str) -> tuple[str, ...]:
-    """The pinyin syllables that spell `word`, or none."""
-    if word in common_syllables():
-        return (word,)
-    cuts = [at for at in range(1, min(len(word), LONGEST_SYLLABLE + 1)) if word[:at] in common_syllables()]
-    # A syllable seldom starts with a vowel: henan is he-nan.
-    for at in sorted(cuts, key=lambda at: (word[at] in "aeo", -at)):
-        if rest := syllables_of(word[at:]):
-            return word[:at], *rest
-    return ()
 
 
 @lru_cache(maxsize=65_536)

@@ -8,8 +8,16 @@ import regex
 
 from lexicons.lexicon import NEUTRAL
 from pipeline.classifying.passages import KINDS, Passage
-from pipeline.classifying.tokens import TOKEN, syllables_of
-from pipeline.text.language import HAN, LATIN_WORD
+from pipeline.classifying.tokens import TOKEN
+from pipeline.text.language import (
+    HAN,
+    LATIN_STRETCH,
+    LATIN_WORD,
+    foreign_letters,
+    is_interleaved,
+    latin_language,
+)
+from pipeline.text.syllables import syllables_of
 
 WINDOW_TOKENS = 160
 OVERLAP_TOKENS = 16
@@ -17,7 +25,6 @@ CLOSE_UP_TOKENS = 16  # on each side of a word, at most
 PADDING_RATIO = 4
 MAX_WORD = 24
 
-_LATIN_STRETCH = regex.compile(r"\p{Latin}[^\p{Han}]*")
 _SENTENCE_ENDS = set("。.!?;…")
 
 
@@ -39,7 +46,9 @@ def _is_english(stretch: Passage) -> bool:
 
 
 def _english_stretches(passage: Passage) -> list[tuple[int, int]]:
-    stretches = (match.span() for match in _LATIN_STRETCH.finditer(passage.text))
+    stretches = [match.span() for match in LATIN_STRETCH.finditer(passage.text)]
+    if is_interleaved(passage.text):
+        return stretches
     return [stretch for stretch in stretches if _is_english(passage.cut(*stretch))]
 
 
@@ -55,13 +64,21 @@ def _only(passage: Passage, stretches: list[tuple[int, int]]) -> Passage:
 
 def _parts(passage: Passage) -> dict[str, Passage]:
     if not HAN.search(passage.text):
-        return {"en": passage} if LATIN_WORD.search(passage.text) else {}
+        language = latin_language(passage.text) if LATIN_WORD.search(passage.text) else "other"
+        return {} if language == "other" else {language: passage}
     english = _english_stretches(passage)
     if not english:
         return {"zh": passage}
     edges = [0, *(edge for stretch in english for edge in stretch), len(passage.text)]
     chinese = list(zip(edges[::2], edges[1::2], strict=True))
     return {"zh": _only(passage, chinese), "en": _only(passage, english)}
+
+
+def has_unread_words(passage: Passage) -> bool:
+    """Whether some of its words are in a language that no model reads."""
+    return bool(foreign_letters(passage.text)) or (
+        not HAN.search(passage.text) and latin_language(passage.text) == "other"
+    )
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
@@ -97,7 +114,7 @@ def _close_ups(part: Passage) -> Iterator[tuple[int, int]]:
 
 
 def windows_of(passage: Passage) -> list[Window]:
-    """Nothing, if the passage holds no Chinese or Latin word."""
+    """Nothing, if the passage holds no Chinese or English word."""
     return [
         Window(language, start, part.cut(start, end))
         for language, part in _parts(passage).items()

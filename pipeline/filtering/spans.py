@@ -6,7 +6,7 @@ from pipeline.filtering.judge import Rewrite
 from pipeline.records import OPEN, Candidate, Span
 
 
-def spans_of(text: str, restored: Sequence[Rewrite], candidates: Iterable[Candidate]) -> tuple[Span, ...]:
+def with_open_words(restored: Sequence[Rewrite], candidates: Iterable[Candidate]) -> list[Rewrite]:
     """The restored words, and the open ones that fit between them, longest and worst first."""
     rewrites = list(restored)
     taken = {at for each, _ in restored for at in range(each.start, each.end)}
@@ -15,6 +15,10 @@ def spans_of(text: str, restored: Sequence[Rewrite], candidates: Iterable[Candid
         if taken.isdisjoint(range(each.start, each.end)):
             taken.update(range(each.start, each.end))
             rewrites.append(Rewrite(each, 1.0))
+    return sorted(rewrites)
+
+
+def spans_of(text: str, restored: Sequence[Rewrite], candidates: Iterable[Candidate]) -> tuple[Span, ...]:
     return tuple(
         Span(
             start=each.start,
@@ -26,7 +30,7 @@ def spans_of(text: str, restored: Sequence[Rewrite], candidates: Iterable[Candid
             severity=each.severity,
             confidence=round(confidence, 3),
         )
-        for each, confidence in sorted(rewrites)
+        for each, confidence in with_open_words(restored, candidates)
     )
 
 

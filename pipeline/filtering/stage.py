@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipeline.filtering import as_read
 from pipeline.filtering.cascade import CascadeJudge
 from pipeline.filtering.judge import Judge, Selection
 from pipeline.filtering.models import load_scorer, model_names
@@ -13,6 +14,7 @@ from pipeline.records import MAX_CHARACTERS, Matched, Span, Unveiled, now_ms
 from pipeline.repeats import RepeatCache
 from pipeline.settings import PipelineSettings
 from pipeline.text.language import language_of
+from pipeline.text.reading import read
 from pipeline.versions import DECLOAK_VERSION
 
 
@@ -51,7 +53,7 @@ class FilterStage:
             scorer.quick_prob_diff([Swap("今天天", "汽", "气", "很好")])
 
     def _read(self, records: list[Matched]) -> list[_Restored]:
-        selections = self.judge.select([(record.comment.text, record.candidates) for record in records])
+        selections = as_read.select(self.judge, [(each.comment.text, each.candidates) for each in records])
         return [_restored(record, selection) for record, selection in zip(records, selections, strict=True)]
 
     def _publish(self, record: Matched, found: _Restored) -> Unveiled:
@@ -79,4 +81,4 @@ def _restored(record: Matched, selection: Selection) -> _Restored:
     text = record.comment.text
     spans = spans_of(text, selection.restored, record.candidates)
     unveiled = restore(text, spans)
-    return _Restored(unveiled, spans, language_of(unveiled[:MAX_CHARACTERS]), selection.cut_short)
+    return _Restored(unveiled, spans, language_of(read(unveiled[:MAX_CHARACTERS]).text), selection.cut_short)

@@ -9,7 +9,8 @@ from pipeline.matching.index import Hit, Index
 from pipeline.records import Candidate
 from pipeline.text.cloaks import Cloaks
 from pipeline.text.folding import fold, plain
-from pipeline.text.language import HAN
+from pipeline.text.language import HAN, latin_language
+from pipeline.text.reading import Reading, read
 from pipeline.text.words import in_dictionary, is_english, splits_latin_word, word_edges
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
@@ -36,23 +37,32 @@ class Matcher:
 
     def candidates(self, text: str) -> tuple[tuple[Candidate, ...], bool]:
         """The candidates in order of place, and whether there were too many to list."""
-        folded = fold(text)
-        has_han = bool(HAN.search(folded))
+        reading = read(text)
+        candidates, too_many = self._candidates(reading)
+        if not reading.is_as_written:
+            candidates = sorted(filter(None, map(reading.as_written, candidates)))
+        return tuple(candidates), too_many
+
+    def _candidates(self, reading: Reading) -> tuple[list[Candidate], bool]:
+        folded = fold(reading.text)
+        language = "zh" if HAN.search(folded) else latin_language(folded)
         allowed_until = self._allowed_until(folded)
         found: dict[tuple[int, int, str], Hit] = {}
         for hit in self._index.hits(folded):
             if hit.end <= allowed_until.get(hit.start, 0):
                 continue
             if folded[hit.start].isascii() or folded[hit.end - 1].isascii():
-                hit = self._stretched(hit, folded)
-                if not _is_whole_and_odd(hit, folded, has_han):
+                hit = self._stretched(_unsplit(hit, reading), folded)
+                if not _is_whole_and_odd(hit, folded, language == "zh"):
                     continue
             key = (hit.start, hit.end, hit.entry.word)
             found[key] = _simplest(found[key], hit) if key in found else hit
             if len(found) > MOST_CANDIDATES:
                 break
-        candidates = [_candidate(found[key], text, self._prior) for key in sorted(found)]
-        return tuple(_without_accidents(candidates, folded)), len(found) > MOST_CANDIDATES
+        candidates = [_candidate(found[key], reading, self._prior) for key in sorted(found)]
+        if language == "other":  # an odd spelling is that language's own
+            candidates = [each for each in candidates if not each.tricks]
+        return _without_accidents(candidates, folded), len(found) > MOST_CANDIDATES
 
     def _allowed_until(self, text: str) -> dict[int, int]:
         """For each place inside an allow phrase, the furthest that such a phrase reaches."""
@@ -74,6 +84,13 @@ class Matcher:
         return hit if end == hit.end else hit._replace(end=end, tricks=(*hit.tricks, "repeat"))
 
 
+def _unsplit(hit: Hit, reading: Reading) -> Hit:
+    """A listed word is still open where reading took it for two words run together."""
+    if reading.is_as_written or fold(reading.without_added_spaces(hit.start, hit.end)) != hit.entry.word:
+        return hit
+    return hit._replace(tricks=())
+
+
 def _simplest(*ways: Hit) -> Hit:
     """Of the ways to read one stretch as one word, the shortest. That it is an alias too is kept."""
     best = min(ways, key=lambda hit: (hit.tricks == ("alias",), len(hit.tricks), hit.tricks))
@@ -82,17 +99,17 @@ def _simplest(*ways: Hit) -> Hit:
     return best
 
 
-def _is_whole_and_odd(hit: Hit, text: str, has_han: bool) -> bool:
+def _is_whole_and_odd(hit: Hit, text: str, is_chinese: bool) -> bool:
     """A hit in letters or digits must be whole words, and a disguise must not be plain English."""
     surface, word = text[hit.start : hit.end], hit.entry.word
     digits = bool(_DIGIT.search(surface))
     if splits_latin_word(text, hit.start, digits) or splits_latin_word(text, hit.end, digits):
         return False
-    if surface == word:
+    if surface == word or not (hit.tricks or " " in word):
         return True
     if hit.tricks == ("alias",):
         # Amid English, two letters are an English abbreviation: sb is somebody.
-        return has_han or word.isascii() or len(surface) > 2 or surface == text.strip()
+        return is_chinese or word.isascii() or len(surface) > 2 or surface == text.strip()
     if {"swap", "omission"} & set(hit.tricks) and "noise" in hit.tricks and " " not in word:
         return False
     if word.isascii():
@@ -100,14 +117,15 @@ def _is_whole_and_odd(hit: Hit, text: str, has_han: bool) -> bool:
         return bool(_LETTER.search(surface)) and surface[0] != "*" and not is_english(surface)
     if len(word) == 1 and hit.tricks in TOO_SLIGHT_ALONE:
         return False
-    return has_han or (
+    return is_chinese or (
         set(hit.tricks) <= {"pinyin", "noise", "alias"} and len(surface) > 2 and not is_english(surface)
     )
 
 
-def _candidate(hit: Hit, text: str, prior: float) -> Candidate:
+def _candidate(hit: Hit, reading: Reading, prior: float) -> Candidate:
     start, end, entry, tricks = hit
-    if len(tricks) <= entry.word.count(" ") and plain(text[start:end]) == plain(entry.word):
+    surface = reading.text[start:end] if tricks else reading.without_added_spaces(start, end)
+    if len(tricks) <= entry.word.count(" ") and plain(surface) == plain(entry.word):
         tricks = ()
     elif not tricks:
         tricks = ("styled",)

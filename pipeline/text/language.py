@@ -1,27 +1,114 @@
-"""Telling a comment's language from its script."""
+"""Telling a comment's language: from its script, and among Latin-script languages from its words."""
 
 import unicodedata
+from collections import defaultdict
 
 import regex
 
+from pipeline.text import vocabulary
+from pipeline.text.folding import fold
+from pipeline.text.syllables import EVERYDAY_HAN as EVERYDAY_HAN
+from pipeline.text.syllables import syllables_of
+from pipeline.text.vocabulary import CERTAIN, RARE
+
 HAN = regex.compile(r"\p{Han}")
 LATIN_WORD = regex.compile(r"\p{Latin}{2,}")
-# The 3,755 everyday characters, which GB 2312 lists first.
-EVERYDAY_HAN = b"".join(bytes([0xB0 + at // 94, 0xA1 + at % 94]) for at in range(3755)).decode("gb2312")
+LATIN_STRETCH = regex.compile(r"\p{Latin}[^\p{Han}]*")
+
+HAN_A_WORD = 3  # characters for each English word, at most, in text that interleaves the two
+# Evidence is in powers of ten, against English.
+PINYIN_EVIDENCE = 2.0
+FOREIGN_EVIDENCE = 3.5
+MOST_FROM_A_WORD = 3.0
+EVERYDAY_ENGLISH = 5.3  # a frequency; text that is half such words is English without more ado
+
+_WORD = regex.compile(r"\p{Latin}+(?:'[a-z]{1,2}\b)?")
 _OTHER_RUN = regex.compile(r"(?:[\p{L}--[\p{Han}\p{Latin}\p{Common}]]\p{M}*){2,}", regex.V1)
 _HANGUL_WORD = regex.compile(r"[가-힣]{2,}")
+_GREEK_SYMBOLS = regex.compile(r"[Α-Ωα-ρσ-ωϑϕϵ]{,4}")  # a Greek word has an accent, a final sigma or length
+_ODD_LETTER = regex.compile(r"[\p{L}--[a-z\p{Han}\p{Common}\p{Hiragana}\p{Katakana}]]", regex.V1)
+_SPELT = regex.compile(r"[\p{L}--[\p{Han}\p{Common}]]{3,}", regex.V1)
 
 
 def _is_word(run: str) -> bool:
-    """Kaomoji borrow letters too, but singly, mirrored or each from another script."""
-    scripts = {unicodedata.name(letter, "?").split()[0] for letter in run if letter.isalpha()}
+    """Kaomoji and formulas borrow letters too, but singly, mirrored or each from another script."""
+    scripts = {unicodedata.name(letter, "?").split()[0] for letter in set(run) if letter.isalpha()}
     one_script = len(scripts) == 1 or scripts == {"HIRAGANA", "KATAKANA"}
-    return one_script and (len(set(run)) >= 3 or bool(_HANGUL_WORD.match(run)))
+    long_enough = len(set(run)) >= 3 or bool(_HANGUL_WORD.match(run))
+    return one_script and long_enough and not _GREEK_SYMBOLS.fullmatch(run)
+
+
+def _illegible_letters(folded: str) -> int:
+    """Letters turned over, or taken from several scripts, in what looks like words."""
+    words = _SPELT.findall(folded)
+    odd = [letter for word in words for letter in _ODD_LETTER.findall(word)]
+    is_odd = len(set(odd)) >= 3 and not all(map(_GREEK_SYMBOLS.fullmatch, odd))
+    return len(odd) if is_odd and 4 * len(odd) >= sum(map(len, words)) and max(map(len, words)) >= 4 else 0
 
 
 def foreign_letters(text: str) -> int:
-    """How many characters belong to words in a script that no model reads."""
-    return sum(len(run) for run in _OTHER_RUN.findall(text) if _is_word(run))
+    """How many characters belong to words in letters that no model reads."""
+    if text.isascii():
+        return 0
+    return sum(len(run) for run in _OTHER_RUN.findall(text) if _is_word(run)) or _illegible_letters(
+        fold(text)
+    )
+
+
+def _pinyin_evidence(word: str) -> float:
+    if not (syllables := syllables_of(word)):
+        return -MOST_FROM_A_WORD if word in vocabulary.english() and len(word) > 2 else -1.0
+    as_pinyin = CERTAIN + sum(vocabulary.pinyin().get(each, RARE) - CERTAIN for each in syllables)
+    # The longer an unknown word, the more others it could have been.
+    return as_pinyin - vocabulary.english().get(word, min(RARE, 5 - 0.8 * len(word)))
+
+
+def _is_pinyin(words: list[str]) -> bool:
+    spelt = [syllables for word in words if (syllables := syllables_of(word))]
+    if len(spelt) < 0.7 * len(words) or len({each for syllables in spelt for each in syllables}) < 2:
+        return False
+    return sum(map(_pinyin_evidence, set(words))) >= PINYIN_EVIDENCE
+
+
+def _is_foreign(words: set[str]) -> bool:
+    english = {word: vocabulary.english().get(word, RARE) for word in words if len(word) > 1}
+    if 2 * sum(frequency >= EVERYDAY_ENGLISH for frequency in english.values()) > len(english):
+        return False
+    # At first each language is taken to lack every word.
+    lacking = {word: max(RARE - frequency, -MOST_FROM_A_WORD) for word, frequency in english.items()}
+    gains: dict[str, float] = defaultdict(float)
+    for word, in_english in english.items():
+        for language, frequency in vocabulary.other_languages().get(word, ()):
+            gain = min(max(frequency - in_english, -MOST_FROM_A_WORD), MOST_FROM_A_WORD)
+            gains[language] += gain - lacking[word]
+    return sum(lacking.values()) + max(gains.values(), default=0) >= FOREIGN_EVIDENCE
+
+
+def is_pinyin(text: str) -> bool:
+    """Whether the Latin words in folded text are Chinese."""
+    return _is_pinyin(_WORD.findall(text))
+
+
+def is_interleaved(text: str) -> bool:
+    """Whether Chinese and English words take turns in folded text, as a few borrowed words do not."""
+    stretches = LATIN_STRETCH.findall(text)
+    if len(stretches) < 2:
+        return False
+    words = _WORD.findall(text)
+    english = {word for word in words if len(word) > 1 and word in vocabulary.english()}
+    spoken = sum(not syllables_of(word) for word in english)
+    is_dense = len(HAN.findall(text)) <= HAN_A_WORD * len(words)
+    return is_dense and spoken >= 2 and 2 * len(english) > len(set(words)) and not _is_pinyin(words)
+
+
+def latin_language(text: str) -> str:
+    """The language of the Latin words in folded text: `zh` for pinyin, `other`, or in doubt `en`."""
+    words = _WORD.findall(text.replace("’", "'"))
+    if not words:
+        return "en"
+    if _is_pinyin(words):
+        return "zh"
+    return "other" if len(words) > 1 and _is_foreign(set(words)) else "en"
 
 
 def language_of(text: str) -> str:
@@ -33,4 +120,5 @@ def language_of(text: str) -> str:
         "en": len(LATIN_WORD.findall(text)) * 0.9,
         "other": sum(map(len, _OTHER_RUN.findall(text))) * 0.75 if foreign_letters(text) else 0,
     }
-    return max(words, key=words.__getitem__) if any(words.values()) else "other"
+    language = max(words, key=words.__getitem__) if any(words.values()) else "other"
+    return latin_language(fold(text)) if language == "en" else language

@@ -9,13 +9,14 @@ import numpy as np
 import regex
 
 from pipeline.text.cloaks import EVERY
+from pipeline.text.language import is_interleaved
 from pipeline.text.sounds import readings
+from pipeline.text.syllables import syllable_ends
 from pipeline.text.trigrams import EDGE, Trigrams
 from pipeline.text.words import is_english
 
 COMMON_CHARACTERS = 3500
 MOST_GUESSES = 40  # for one piece, commonest first
-LONGEST_PIECE = 6
 SURPRISING = -7.5  # a character's log probability
 GARBLED = -25.0  # the log probability of three characters in a row
 COSTS = {
@@ -62,7 +63,7 @@ class Guesser:
         after = end + (kind == "pinyin" and text[end : end + 1] == " ")
         return [Guess(after, meant, COSTS[kind]) for meant in self._meanings[kind].get(text[start:end], ())]
 
-    def guesses(self, text: str) -> Iterator[tuple[int, list[Guess]]]:
+    def guesses(self, text: str, is_pinyin: bool) -> Iterator[tuple[int, list[Guess]]]:
         """Places in folded text, each with guesses at a piece that begins there."""
         log_probs = self._trigrams.score([EDGE * 2 + text + EDGE]).log_probs[2:]
         # One surprise is everyday language. Other characters are tried only where several come together.
@@ -79,21 +80,23 @@ class Guesser:
                 found += self._read(text, at, end, "split")
                 found += self._read(text, at, end, "emoji") if not is_mood else ()
             yield at, found
-        for run in _LETTERS.finditer(text):
-            yield from self._spelt(text, *run.span())
+        if not is_interleaved(text):
+            for run in _LETTERS.finditer(text):
+                yield from self._spelt(text, *run.span(), is_pinyin)
 
-    def _spelt(self, text: str, first: int, last: int) -> Iterator[tuple[int, list[Guess]]]:
+    def _spelt(self, text: str, first: int, last: int, is_pinyin: bool) -> Iterator[tuple[int, list[Guess]]]:
         letters = text[first:last]
-        if len(letters) > 3 and is_english(letters) and letters not in self._meanings["pinyin"]:
+        if (
+            not is_pinyin
+            and len(letters) > 3
+            and is_english(letters)
+            and letters not in self._meanings["pinyin"]
+        ):
             return
-        reached = {first}
-        syllables = {}
-        for at in range(first, last):
-            if at in reached:
-                ends = range(at + 2, min(at + LONGEST_PIECE, last) + 1)
-                reached.update(end for end in ends if text[at:end] in self._meanings["pinyin"])
-                syllables[at] = [guess for end in ends for guess in self._read(text, at, end, "pinyin")]
-        if last in reached:
-            yield from syllables.items()
+        ends = syllable_ends(letters)
+        if 0 in ends and len(letters) > 1:
+            for start, found in sorted(ends.items())[:-1]:
+                pieces = (self._read(text, first + start, first + end, "pinyin") for end in found)
+                yield first + start, [guess for guesses in pieces for guess in guesses]
         elif len(letters) > 1 and not (len(letters) > 2 and is_english(letters)):
             yield from ((at, self._read(text, at, at + 1, "initials")) for at in range(first, last))

@@ -1,6 +1,7 @@
 """The likeliest wording under the trigram model, by beam search over the guesses."""
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from pipeline.classifying.passages import Passage
 from pipeline.classifying.wording.guesses import Guess, Guesser
-from pipeline.text.language import HAN
+from pipeline.text.language import HAN, is_pinyin
 from pipeline.text.tables import shipped_tables
 from pipeline.text.trigrams import EDGE
 
@@ -35,18 +36,26 @@ def as_written(passage: Passage) -> PlainWording:
 
 
 class WordingSearch:
-    def __init__(self) -> None:
+    def __init__(self, pinyin_only: bool = False) -> None:
+        """`pinyin_only` saves time by leaving all text alone but that which is written in pinyin."""
+        self._pinyin_only = pinyin_only
         tables = shipped_tables()
         self.version = tables.version
         self._trigrams = tables.trigrams
-        self._guesser = Guesser(tables.trigrams)
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._trigrams)
 
     def read(self, passage: Passage) -> PlainWording:
         """The likeliest wording. Marked words stay as they are."""
         text = passage.text
+        in_pinyin = is_pinyin(text)
+        if not in_pinyin and (self._pinyin_only or not HAN.search(text)):
+            return as_written(passage)
         marked = {at for mark in passage.marks for at in range(mark.start, mark.end)}
         guesses: dict[int, list[Guess]] = defaultdict(list)
-        for start, found in self._guesser.guesses(text) if HAN.search(text) else ():
+        for start, found in self._guesser.guesses(text, in_pinyin):
             guesses[start] += [
                 each for each in found if not marked or marked.isdisjoint(range(start, each.end))
             ]

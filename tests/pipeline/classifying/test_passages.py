@@ -41,7 +41,7 @@ def test_marks_and_origins_follow_a_restored_word_of_another_length():
         ("傻逼", 3),
         ("黑人", 0),
     ]
-    assert origins(passage, spans) == [(0, 1), (1, 6), (1, 6), (6, 7), (7, 9), (7, 9), (9, 10)]
+    assert origins("你shabi和黑人吧", spans) == [(0, 1), (1, 6), (1, 6), (6, 7), (7, 9), (7, 9), (9, 10)]
 
 
 def test_each_model_reads_its_own_part():

@@ -1,0 +1,70 @@
+"""How common a word is in each language, and which words the bundled lists hold.
+
+Frequencies are on the Zipf scale: log10 of a word's uses in a billion words. Each table loads on first use.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from lexicons.lexicon import NEUTRAL
+from lexicons.loader import BUNDLED, load_lexicon
+from pipeline.text.folding import fold
+from pipeline.text.sounds import readings
+
+CERTAIN = 9.0  # the frequency of a word that is every word
+RARE = 3.0  # the English list ends here
+COMMON = 4.0  # and the others here
+LATIN_SCRIPT = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
+
+
+def _frequencies(language: str, floor: float) -> Iterator[tuple[str, float]]:
+    import wordfreq
+
+    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[language])
+    for centibels, words in enumerate(bands[: round((CERTAIN - floor) * 100)]):
+        frequency = CERTAIN - centibels / 100
+        yield from ((word, frequency) for word in words)
+
+
+@cache
+def english() -> dict[str, float]:
+    return dict(_frequencies("en", RARE))
+
+
+@cache
+def other_languages() -> dict[str, tuple[tuple[str, float], ...]]:
+    """For a folded word, each Latin-script language in which it is common, with its frequency there."""
+    table: dict[str, tuple[tuple[str, float], ...]] = defaultdict(tuple)
+    for language in LATIN_SCRIPT.split():
+        commonest: dict[str, float] = {}
+        for word, frequency in _frequencies(language, COMMON):
+            commonest.setdefault(word if word.isascii() else fold(word), frequency)
+        for word, frequency in commonest.items():
+            table[word] += ((language, frequency),)
+    return dict(table)
+
+
+@cache
+def pinyin() -> dict[str, float]:
+    uses: Counter[str] = Counter()
+    for word, frequency in _frequencies("zh", COMMON):
+        for character in word:
+            uses.update(dict.fromkeys(readings(character)[:1], round(10**frequency)))
+    total = uses.total()
+    return {syllable: CERTAIN + math.log10(count / total) for syllable, count in uses.items()}
+
+
+@cache
+def listed_words() -> dict[str, int]:
+    """The severity of each abusive word in the bundled lists.
+
+    The user's lists take no part, because every stage must read a comment alike, and only one holds them.
+    """
+    entries = load_lexicon([BUNDLED]).entries
+    return {
+        fold(entry.word): 0 if entry.ordinary else entry.severity
+        for entry in entries
+        if entry.category != NEUTRAL and " " not in entry.word
+    }
