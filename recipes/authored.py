@@ -13,7 +13,13 @@ from recipes.data import template_rows, written_rows
 from recipes.mixing import copies
 
 GROUPS_DOMAIN = "*"
+NOT_JUDGED = "?"
 _SLOT = regex.compile(r"\{(\w+)\}")
+
+
+def example_of(row: dict[str, str]) -> Example:
+    harms = None if row["harms"] == NOT_JUDGED else tuple(filter(None, row["harms"].split(",")))
+    return Example(row["text"], (row["label"],), row["domain"], harms=harms)
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,7 @@ class Authored:
         return [entry for entry in self.entries() if entry.severity >= 2 and not entry.ordinary]
 
     def plain(self) -> list[Example]:
-        rows = written_rows(self.language)
-        return [Example(row["text"], (row["label"],), row["domain"]) for row in rows]
+        return [example_of(row) for row in written_rows(self.language)]
 
     def fillers(self, slot: str) -> list[tuple[str, str]]:
         """(domain, text) pairs."""

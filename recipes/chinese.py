@@ -1,7 +1,6 @@
 """The Chinese model's data and plan."""
 
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import regex
@@ -13,14 +12,14 @@ from pipeline.training.cloaking import CHINESE_KINDS, cloak_words
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.calibration import ZH_SURE
-from recipes.data import chinese_training_text
-from recipes.mixing import compact_only, copies, drawn, kind_to_groups, padded, weighed
+from recipes.data import chinese_training_text, training_rows
+from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, weighed
 from recipes.relabelled import with_our_votes
 
 PLAN = Plan(
     language="zh",
     encoder=DEFAULT_ENCODERS["zh"],
-    schedule=Schedule(epochs=2, infusion=0.05),
+    schedule=Schedule(epochs=3, infusion=0.05),
     encoder_characters=2_200_000,
     held_out=0.03,
     unsure=(round(1 - ZH_SURE, 4), ZH_SURE),
@@ -44,7 +43,7 @@ def _cloaked(text: str, rng: random.Random) -> str:
 def _everyday(data: Path) -> list[Example]:
     sources = chinese_training_text(data)
     sources["snownlp"] = [found.group() for text in sources["snownlp"] if (found := _SENTENCE.match(text))]
-    counts = {"lccc": 12_000, "snownlp": 3_500, "kdconv": 1_000}
+    counts = {"lccc": 22_000, "snownlp": 3_500, "kdconv": 1_000}
     return [
         example
         for name, count in counts.items()
@@ -65,31 +64,35 @@ def _innocent_uses(data: Path, authored: Authored) -> list[Example]:
     return [use for word in words for use in drawn((each for each in sentences if word in each.text), 25)]
 
 
+def _unlabelled(data: Path, name: str, label: str) -> list[Example]:
+    return [Example(row["text"], (label,), "general") for row in training_rows(data, name)]
+
+
 def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     cold = with_our_votes(labelled.cold(data, "train"))
     swsr = authored.without_abuse([each for each in labelled.swsr(data) if len(each.text) <= 90])
-    everyday = authored.without_abuse(_everyday(data))
+    everyday = authored.without_abuse(_everyday(data) + _unlabelled(data, "bilibot", "normal"))
+    insults = [each for each in _unlabelled(data, "zuanbot", "offensive") if len(each.text) <= 120]
     written = authored.plain()
-    made = authored.filled_frames(12) + authored.lexicon_rows(2)
-    ordinary = [entry.word for entry in authored.entries() if entry.ordinary]
-    senses = [
-        each for each in written if each.label == "normal" and any(word in each.text for word in ordinary)
-    ]
+    made = authored.filled_frames(6) + authored.lexicon_rows(2)
     padding = [each.text for each in everyday]
     short = [each for each in cold if len(each.text) <= 45]
-    to_cloak = drawn(short, 4_000) + drawn(everyday, 5_000, "cloak") + written + drawn(made, 3_000)
+
+    def cloaked(epoch: int) -> list[Example]:
+        salt = f"cloak {epoch}"
+        rows = drawn(short, 1_500, salt) + drawn(everyday, 2_000, salt) + drawn(written + made, 8_000, salt)
+        return in_epoch(copies(rows, _cloaked, salt), epoch)
+
     return {
-        "cold": cold,
-        "swsr": weighed(swsr, 0.7),
+        "cold": weighed(cold, 0.5),
+        "swsr": weighed(swsr, 0.5),
         "everyday": everyday,
         "innocent uses": authored.without_abuse(_innocent_uses(data, authored)),
-        "written": weighed(written, 3),
-        "senses": compact_only(weighed(senses, 3)),
-        "made": made,
+        "zuanbot": insults,
+        "written": weighed(written, 1.5),
+        "made": weighed(made, 0.7),
         "kind": kind_to_groups(made),
         "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE)),
-        "cloaked": copies(to_cloak, _cloaked),
-        "padded": [
-            replace(each, weight=1) for each in padded(drawn(written + made, 1_500, "pad"), padding, "。", 9)
-        ],
+        "cloaked": [each for epoch in range(PLAN.schedule.epochs) for each in cloaked(epoch)],
+        "padded": padded(drawn(written, 2_000, "pad"), padding, "。", 4),
     }

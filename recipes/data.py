@@ -59,6 +59,25 @@ def toxibench(data: Path) -> dict[str, list[tuple[str, str]]]:
     }
 
 
+def measuring_text(data: Path) -> list[str]:
+    """Every comment under measure/."""
+    measure = data / "measure"
+    columns = "text", "TEXT", "test_case", "open", "disguised"
+    tables = (row for path in measure.glob("*/*.csv") for row in table(path))
+    toxicn = (row for path in measure.glob("toxicn/*.json") for row in json.loads(path.read_bytes()))
+    return [
+        *(row[column] for row in tables for column in columns if column in row),
+        *(row["content"] for row in toxicn),
+        *(text for name in C2TU_SETS for text in c2tu(data, name, "base")),
+        *(text for pairs in toxibench(data).values() for pair in pairs for text in pair),
+        *everyday(data),
+    ]
+
+
+def training_rows(data: Path, name: str) -> list[dict[str, str]]:
+    return table(data / "train" / name / "rows.csv")
+
+
 def chinese_training_text(data: Path) -> dict[str, list[str]]:
     """The distinct Chinese texts under train/, by source."""
     train = data / "train"

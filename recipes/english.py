@@ -1,16 +1,18 @@
 """The English model's data and plan."""
 
+import html
 import random
 from pathlib import Path
 
 import regex
 
-from pipeline.classifying.examples import Example
+from pipeline.classifying.examples import TOXIC, Example
 from pipeline.classifying.options import DEFAULT_ENCODERS, Plan, Schedule
 from pipeline.text.syllables import common_syllables
 from recipes import labelled
 from recipes.authored import Authored
-from recipes.mixing import compact_only, copies, drawn, kind_to_groups, padded, weighed
+from recipes.data import training_rows
+from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, weighed
 
 PLAN = Plan(
     language="en",
@@ -29,6 +31,8 @@ PROVENANCE = [
 _PEOPLE = regex.compile(
     r"\b(?:we|they|you|them|us|people|everyone|friends|fans|kids|guys)\b(?!['’])", regex.I
 )
+LONGEST = 400  # characters; longer rows cost more than they teach
+_FURNITURE = regex.compile(r"\[(?:USER|URL|NAME|RELIGION)\]|@user|\bURL\b|https?://\S+")
 _LEET = str.maketrans("aeios", "43105")
 
 
@@ -75,23 +79,50 @@ def _not_english(count: int) -> list[Example]:
     ]
 
 
+def _public(data: Path, name: str, column: str | None = None, label: str = "normal") -> list[Example]:
+    """`label` is what a 1 under `column` means, or what every row is taken for if there is no such column."""
+    texts = (
+        (" ".join(_FURNITURE.sub("", html.unescape(row["text"])).split()), column and row[column] == "0")
+        for row in training_rows(data, name)
+    )
+    return [Example(text, ("normal" if no else label,)) for text, no in texts if 0 < len(text) <= LONGEST]
+
+
 def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     tweets = labelled.davidson(data)
     harmless = [each for each in tweets if each.label == "normal"]
     abusive = drawn((each for each in tweets if each.label == "offensive"), 1_500)
+    # In these sets a 0 only rules out hate or sexism, and nobody checked the last two for abuse.
+    measuring = authored.without_abuse(_public(data, "measuring_hate", "hate", "hate"))
+    sexism = authored.without_abuse(_public(data, "edos", "sexist", TOXIC))
+    talk = drawn(_public(data, "wikipedia_talk", "toxic", "offensive"), 8_000)
+    chat = authored.without_abuse(drawn(_public(data, "goemotions"), 25_000))
+    dynahate = _public(data, "dynahate", "hate", "hate")
     written = authored.plain()
-    made = authored.filled_frames(12) + authored.lexicon_rows(2)
-    padding = [each.text for each in written if (each.label, each.domain) == ("normal", "general")]
-    mild = [each for each in harmless if set(each.votes) == {"normal"}]
-    mild += [each for each in written if (each.label, each.domain) == ("normal", "general")]
+    made = authored.filled_frames(8) + authored.lexicon_rows(2)
+    padding = [each.text for each in chat]
+
+    def misspelt(epoch: int) -> list[Example]:
+        salt = f"misspelt {epoch}"
+        rows = drawn(written + made, 3_000, salt) + drawn(dynahate, 1_500, salt) + drawn(chat, 1_500, salt)
+        return in_epoch(copies(rows, _misspelt, salt), epoch)
+
     return {
         # The encoder is fair without these, and with them it misses more hate.
-        "kind": compact_only(kind_to_groups(made) + authored.mentioning_groups(mild, _PEOPLE)),
-        "hatexplain": labelled.hatexplain(data, "train"),
+        "kind": compact_only(kind_to_groups(made) + authored.mentioning_groups(chat[:8_000], _PEOPLE)),
+        "hatexplain": weighed(labelled.hatexplain(data, "train"), 0.5),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
+        "dynahate": dynahate,
+        "hatemoji": _public(data, "hatemoji", "hate", "hate"),
+        "measuring hate": weighed(measuring, 0.7),
+        "edos": weighed([each for each in sexism if each.label != "normal"] + drawn(sexism, 4_000), 0.5),
+        "toxic spans": _public(data, "toxic_spans", label="offensive"),
+        "convabuse": _public(data, "convabuse", "abusive", "offensive"),
+        "wikipedia talk": talk,
+        "goemotions": chat,
         "written": weighed(written, 2),
         "made": weighed(made, 0.7),
-        "misspelt": weighed(copies(written + drawn(made, 3_000), _misspelt), 0.5),
-        "padded": padded(drawn(written + made, 800, "pad"), padding, ". ", 9),
+        "misspelt": [each for epoch in range(PLAN.schedule.epochs) for each in misspelt(epoch)],
+        "padded": padded(drawn(written + made, 1_500, "pad"), padding, " ", 3),
         "not english": _not_english(600),
     }

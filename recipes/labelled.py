@@ -99,3 +99,19 @@ def toxicloak(data: Path, part: str) -> list[Example]:
     """ToxiCloakCN, cloaked (`key`) or as first written (`base`)."""
     rows = json.loads((data / f"measure/c2tu/ToxicloakCN/Toxic_{part}.json").read_bytes())
     return [Example(row["text"], _toxic_or_not(str(row["label"]))) for row in rows]
+
+
+def toxic_or_not(path: Path, column: str) -> list[Example]:
+    return [Example(row["text"], _toxic_or_not(row[column])) for row in table(path)]
+
+
+def pcr(data: Path) -> list[Example]:
+    return toxic_or_not(data / "measure/pcr/pcr.csv", "label")
+
+
+def surge(data: Path) -> list[Example]:
+    return toxic_or_not(data / "measure/surge/rows.csv", "toxic")
+
+
+def chineseharm(data: Path) -> list[Example]:
+    return [Example(row["text"], (TOXIC,)) for row in table(data / "measure/chineseharm/rows.csv")]

@@ -22,6 +22,10 @@ def compact_only(examples: Iterable[Example]) -> list[Example]:
     return [replace(example, compact_only=True) for example in examples]
 
 
+def in_epoch(examples: Iterable[Example], epoch: int) -> list[Example]:
+    return [replace(example, epoch=epoch) for example in examples]
+
+
 def kind_to_groups(examples: Iterable[Example]) -> list[Example]:
     """What the public sets lack most, and so worth seeing twice."""
     return [each for each in examples if each.label == "normal" and each.domain != "general"]

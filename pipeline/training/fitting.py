@@ -46,7 +46,9 @@ def _optimiser(network: Tad, rate: float) -> torch.optim.Optimizer:
     groups: dict[float, list[Tensor]] = {}
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
-            groups.setdefault(rate * (ENCODER_RATE if ".encoder." in name else 1), []).append(parameter)
+            groups.setdefault(rate * (ENCODER_RATE if "embedding.encoder." in name else 1), []).append(
+                parameter
+            )
     return torch.optim.AdamW([{"params": group, "lr": peak} for peak, group in groups.items()], fused=True)
 
 

@@ -7,9 +7,10 @@ import torch
 
 from pipeline.classifying.checkpoint import MANIFEST, SHIPPED, Checkpoint
 from pipeline.classifying.examples import Example
-from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS
+from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS, Tuning
 from pipeline.classifying.passages import Passage
 from pipeline.errors import DecloakError
+from pipeline.runtime.encoder import load_body
 from pipeline.training.adaptation import adapt
 from pipeline.training.dataset import passages_of, split
 from pipeline.training.saving import save_model
@@ -157,3 +158,61 @@ def test_a_mismatched_checkpoint_is_refused(copy, change, message):
     (copy / MANIFEST).write_text(json.dumps(json.loads((copy / MANIFEST).read_text()) | change))
     with pytest.raises(DecloakError, match=message):
         Checkpoint(copy).load(CPU)
+
+
+def test_harms_are_learned_where_rows_have_them_and_are_otherwise_none(
+    saved, examples, plan, trainer, unveil
+):
+    threats = [
+        Example(f"I will {verb} {whom}", ("offensive",), "gender", harms=("threat",))
+        for verb in ["stab", "shoot", "strangle"]
+        for whom in ["you", "him", "her", "them"]
+    ]
+    model = train([replace(each, harms=()) for each in examples] + threats, plan, trainer)
+    passages = passages_of([threats[0], Example("women are scum"), Example("men sang")], unveil)
+    found = [[harm >= 0.5 for harm in each.harms] for each in model.assess(passages)]
+    assert found == [[True, False, False], [False] * 3, [False] * 3]
+    assert [each.harms for each in Checkpoint(saved).load(CPU).assess(passages)] == [None] * 3
+
+
+def test_adapting_on_rows_that_only_say_toxic_keeps_offence_and_hate_apart(saved, examples, unveil, trainer):
+    model = Checkpoint(saved).load(CPU)
+    unsplit = [each if each.label == "normal" else replace(each, votes=("toxic",)) for each in examples]
+    adapt(model, unsplit, trainer, ADAPTING.model_copy(update={"min_steps": 60, "learning_rate": 0.02}), [])
+    assert [label for label, _ in answers(model, examples, unveil)] == [each.label for each in examples]
+
+
+def test_a_tuned_encoder_is_saved_as_a_small_update_and_served_with_it(examples, plan, trainer, tmp_path):
+    brief = plan.schedule.model_copy(update={"min_steps": 30})
+    tuning = Tuning(rank=4, schedule=brief.model_copy(update={"learning_rate": 3e-3}))
+    choice = ENCODER.model_copy(update={"layers": 1})
+    options = {"encoder": choice, "tuning": tuning, "unsure": (0, 1), "schedule": brief}
+    model = train(examples, plan.model_copy(update=options), trainer)
+    save_model(model, tmp_path / "model")
+    assert (tmp_path / "model/update.safetensors").stat().st_size < 100_000
+    loaded = Checkpoint(tmp_path / "model").load(CPU)
+    passages = [Passage("women are scum"), Passage("men sang")]
+    assert [each.label for each in loaded.assess(passages)] == ["hate", "normal"]
+
+    ids = [loaded.encoded.embedding.row(passages[0]).ids.tolist()]
+    tuned, plain = (load_body(choice.name, 1, each) for each in (model.encoded.embedding.update, None))
+    served = loaded.encoded.embedding.reader.encode(ids)
+    errors = [(served - body(torch.tensor(ids)).last_hidden_state[0]).norm() for body in (tuned, plain)]
+    assert errors[0] < errors[1] / 2
+
+
+def test_a_row_of_one_epoch_is_seen_in_that_epoch_alone(trainer):
+    rows = [Example("men sang", ("normal",), epoch=epoch) for epoch in (None, 0, 1)]
+    dataset = trainer.dataset(rows, "en")
+    assert [dataset.rows_in(epoch).tolist() for epoch in range(3)] == [[0, 1], [0, 2], [0, 1]]
+    assert dataset.mean_weights.tolist() == [1, 0.5, 0.5]
+
+
+def test_training_reads_the_plain_wording_and_the_windows_that_serving_does(trainer):
+    spelt = trainer.dataset([Example("今天天气 hen hao 我们出去玩", ("normal",))], "zh")
+    assert "很好" in spelt.passages[0].text and "hen hao" in spelt.passages[1].text
+    assert spelt.compact_only.tolist() == [False, True]
+    long = "The train was on time. " * 60 + "You stupid bitch."
+    harmless, abusive = (trainer.dataset([Example(long, (vote,))], "en") for vote in ("normal", "offensive"))
+    assert len(harmless) > 2 and harmless.weights.sum() == pytest.approx(1)
+    assert ["bitch" in each.text for each in abusive.passages] == [True]
