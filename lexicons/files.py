@@ -1,51 +1,34 @@
-"""Reads one lexicon file: a plain list, a table, or one of HurtLex's tables."""
+"""Reads one lexicon file: a plain list, a table, one of HurtLex's tables, or JSON."""
 
-import csv
+import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from lexicons import hurtlex
-from lexicons.header import SEPARATORS, LexiconHeader, find_header
-from lexicons.lexicon import Allowed, Entry, LexiconError
+from lexicons import hurtlex, json_lists, plain_lists
+from lexicons.header import FoundHeader, find_header
+from lexicons.lexicon import LexiconError, Problem, WordList
 from lexicons.rows import parse_row
+from lexicons.tables.columns import Columns
+from lexicons.tables.delimited import SEPARATORS, read_table
+from lexicons.tables.lines import Line, Lines, RowFault
 
 FORMAT = 1
 MAX_FILE_CHARACTERS = 5_000_000
+MAX_TITLE_LINES = 10
 
 _FORMAT_LINE = re.compile(r'"?#\s*decloak lexicon\s+(\d+)', re.IGNORECASE)
 _COMMENT = re.compile(r'\s*("?#|```)')  # a list pasted from Markdown keeps its fence
-_TRAILING_COMMENT = re.compile(r"\s#.*")
 
 
-def read_file(path: Path) -> Iterator[Entry | Allowed]:
-    lines = _content_lines(path)
-    header = find_header(path, lines)
-    if header and hurtlex.recognises(header.columns):
-        yield from hurtlex.entries(_parse_cells(path, header, *line) for line in header.body(lines))
-        return
-    for number, line in header.body(lines) if header else lines:
-        if header and len(header.columns) > 1:
-            row = _parse_cells(path, header, number, line)
-        else:
-            row = _parse_word(path, number, line)
-        try:
-            yield parse_row(row)
-        except ValueError as error:
-            raise LexiconError.at(path, number, str(error)) from None
-
-
-def _content_lines(path: Path) -> list[tuple[int, str]]:
-    """Numbered lines, without the comments and the blank rows."""
-    lines = []
-    for number, line in enumerate(_read_text(path).split("\n"), 1):
-        if (declared := _FORMAT_LINE.match(line)) and declared[1] != str(FORMAT):
-            raise LexiconError.at(
-                path, number, f"this release reads format {FORMAT}, not {declared[1]}; upgrade it"
-            )
-        if not _COMMENT.match(line) and "".join(line.split()).strip(SEPARATORS + '"'):
-            lines.append((number, line))
-    return lines
+def read_file(path: Path) -> WordList:
+    """An unusable line costs only itself, but a file with no usable line is refused."""
+    text = _read_text(path)
+    words = json_lists.read(path, text) if json_lists.recognises(text) else _read_lines(path, text)
+    if words.skipped and not words.items:
+        raise LexiconError.at(path, *words.skipped[0])
+    return words
 
 
 def _read_text(path: Path) -> str:
@@ -63,22 +46,46 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def _parse_word(path: Path, number: int, line: str) -> dict[str, str]:
-    word = _TRAILING_COMMENT.sub("", line).strip().rstrip(SEPARATORS).strip('"')
-    if any(separator in word for separator in SEPARATORS):
-        raise LexiconError.at(
-            path, number, "a list holds one word a line, and a table needs a header with a `word` column"
-        )
-    return {"word": word}
+def _read_lines(path: Path, text: str) -> WordList:
+    content = list(_without_comments(path, text))
+    filled = [Line(number, line) for number, line in enumerate(content, 1) if line]
+    found = find_header(filled[: MAX_TITLE_LINES + 1], is_table=path.suffix.lower() in (".csv", ".tsv"))
+    if found and found.header.width > 1:
+        lines = Lines(io.StringIO("\n".join(content)))
+        next(islice(lines, found.line - 1, None))
+        return _read_table(path, lines, found)
+    return plain_lists.read(path, [line for line in filled if not found or line.number > found.line])
 
 
-def _parse_cells(path: Path, header: LexiconHeader, number: int, line: str) -> dict[str, str]:
+def _without_comments(path: Path, text: str) -> Iterator[str]:
+    """Every line. Comments and blank rows come empty, so that the others keep their numbers."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if (declared := _FORMAT_LINE.match(line)) and declared[1] != str(FORMAT):
+            problem = f"this release reads format {FORMAT}, not {declared[1]}; upgrade it"
+            raise LexiconError.at(path, f"line {number}", problem)
+        is_filled = not _COMMENT.match(line) and "".join(line.split()).strip(SEPARATORS + '"')
+        yield line.rstrip(" ") if is_filled else ""
+
+
+def _read_table(path: Path, lines: Lines, found: FoundHeader) -> WordList:
+    header, meanings = found.header._replace(spaced=True), found.meanings
     try:
-        cells = header.split(line)
-    except csv.Error as error:
-        raise LexiconError.at(
-            path, number, f"{error}; check the quotes, and keep a row on one line"
-        ) from None
-    if any(cells[len(header.columns) :]):
-        raise LexiconError.at(path, number, "more cells than the header has; put | between aliases")
-    return dict(zip(header.columns, cells, strict=False))
+        columns = Columns(header.headings, unique=meanings)
+    except RowFault as fault:
+        raise LexiconError.at(path, f"line {found.line}", fault.detail) from None
+    is_hurtlex = hurtlex.recognises([heading.lower() for heading in header.headings])
+    if is_hurtlex:
+        meanings = meanings | {heading: "level" for heading in header.headings if heading.lower() == "level"}
+    words = WordList(path, "HurtLex" if is_hurtlex else "table")
+    words.columns = {heading: meanings.get(heading) for heading in header.headings if heading}
+    parse = hurtlex.parse_sense if is_hurtlex else parse_row
+    for line, fields in read_table(lines, header, columns, one_line=True):
+        try:
+            if not isinstance(fields, dict):
+                raise ValueError(str(fields))
+            words.items.append(parse({name: fields.get(heading, "") for heading, name in meanings.items()}))
+        except ValueError as error:
+            words.skipped.append(Problem(f"line {line}", str(error)))
+    if is_hurtlex:
+        words.items = hurtlex.gravest_senses(words.items)
+    return words

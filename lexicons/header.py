@@ -1,90 +1,64 @@
-"""Finds a table's header, which tells a table from a plain list."""
+"""What a word list's columns mean, and finding the header that tells a table from a plain list."""
 
-import csv
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from pathlib import Path
+from typing import NamedTuple
 
-from lexicons import hurtlex
-from lexicons.lexicon import LexiconError
+from lexicons.tables.columns import find_columns, spelling
+from lexicons.tables.delimited import Header, possible_headers
+from lexicons.tables.lines import Line
 
-SEPARATORS = ",\t;|，；、"
-MAX_TITLE_LINES = 10
-
-_NAMES = {
-    "word": (
-        "word",
-        "words",
-        "term",
-        "terms",
-        "phrase",
-        "keyword",
-        "lemma",
-        "词",
-        "词语",
-        "关键词",
-        "敏感词",
-    ),
-    "category": ("category", "类别", "分类"),
-    "domain": ("domain", "领域"),
-    "severity": ("severity", "严重程度", "等级"),
-    "aliases": ("aliases", "alias", "别名"),
-    "ordinary": ("ordinary", "常用词"),
+ALIASES = {
+    "word": ("words", "term", "terms", "phrase", "keyword", "lemma", "词", "词语", "关键词", "敏感词"),
+    "category": ("categories", "类别", "分类"),
+    "domain": ("领域",),
+    "severity": ("严重程度", "等级"),
+    "aliases": ("alias", "别名"),
+    "ordinary": ("常用词",),
 }
-_COLUMNS = {name: column for column, names in _NAMES.items() for name in names}
+
+# Heads the words where no column has one of their usual names: bad_word, 屏蔽词.
+_LIKELY_WORDS = re.compile(
+    r"(\w+_)?((bad|swear|curse|key|stop)?word|term|phrase)s?|text|profanity|expression|entry|token"
+    r"|\w{0,4}词[汇条组]?|关键字|脏话|内容|文本"
+)
+_MISSPELT = 0.9  # `severty` is this close to `severity`; `category_1` is not close enough to `category`
 
 
-@dataclass(frozen=True, slots=True)
-class LexiconHeader:
-    position: int
-    separator: str
-    columns: tuple[str, ...]
-
-    def body(self, lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-        return lines[self.position + 1 :]
-
-    def split(self, line: str) -> list[str]:
-        if hurtlex.recognises(self.columns):  # its files are not quoted
-            return line.split(self.separator)
-        return _split(line, self.separator)
+class FoundHeader(NamedTuple):
+    line: int
+    header: Header
+    meanings: dict[str, str]
 
 
-def find_header(path: Path, lines: list[tuple[int, str]]) -> LexiconHeader | None:
-    """The widest early row that names a `word` column. Whatever stands above it is a title."""
-    header = max(_possible_headers(path, lines), key=lambda header: len(header.columns), default=None)
-    if header and (problem := _problem(header.columns)):
-        raise LexiconError.at(path, lines[header.position][0], problem)
-    return header
+def column_meanings(headings: Iterable[str]) -> dict[str, str]:
+    """What each heading that means something gives. Other columns are the user's notes."""
+    present = list(headings)
+    meanings = find_columns(present, ALIASES, ALIASES)
+    for heading in present:
+        if heading in meanings or len(heading) > 32:
+            continue
+        missing = ALIASES.keys() - meanings.values()
+        # Ignored, a misspelt `category` would turn every neutral word into an insult.
+        if meant := get_close_matches(spelling(heading), missing - {"word"}, n=1, cutoff=_MISSPELT):
+            meanings[heading] = meant[0]
+        elif "word" in missing and _LIKELY_WORDS.fullmatch(spelling(heading)):
+            meanings[heading] = "word"
+    return meanings
 
 
-def _possible_headers(path: Path, lines: list[tuple[int, str]]) -> Iterator[LexiconHeader]:
-    is_table = path.suffix.lower() in (".csv", ".tsv")
-    for position, (_, line) in enumerate(lines[: MAX_TITLE_LINES + 1]):
-        for separator in SEPARATORS:
-            columns = _columns(line, separator)
-            # Further down a plain list, "word" is a word like any other.
-            if "word" in columns and (len(columns) > 1 or position == 0 or is_table):
-                yield LexiconHeader(position, separator, columns)
-
-
-def _split(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line.rstrip(" ")], delimiter=separator, skipinitialspace=True, strict=True))
-    return [cell.strip() for cell in cells]
-
-
-def _columns(line: str, separator: str) -> tuple[str, ...]:
-    with suppress(csv.Error):
-        return tuple(_COLUMNS.get(cell, cell) for cell in _split(line.lower(), separator))
-    return ()
-
-
-def _problem(columns: tuple[str, ...]) -> str | None:
-    """Other columns are the user's notes, but a misspelt one would silently give every row the default."""
-    for column in columns:
-        if column in _NAMES and columns.count(column) > 1:
-            return f"two columns give the {column}"
-        if meant := get_close_matches(column, _NAMES.keys() - columns, n=1, cutoff=0.75):
-            return f"unknown column {column!r}; did you mean {meant[0]!r}?"
-    return None
+def find_header(lines: Sequence[Line], is_table: bool) -> FoundHeader | None:
+    """The row among `lines` that names the most columns, the words' among them. Above it is a title."""
+    found = []
+    for position, line in enumerate(lines):
+        for header in possible_headers(line.text):
+            meanings = column_meanings(header.headings)
+            if "word" not in meanings.values():
+                continue
+            # In a plain list, "text" is a word like any other, and so is "word" below the first line.
+            is_usual = bool(find_columns(header.headings, ["word"], ALIASES))
+            is_wide = header.width > 1 and not any(heading.isdigit() for heading in header.headings)
+            if is_wide or (is_usual and is_table) or (position == 0 and (is_usual or is_table)):
+                found.append(FoundHeader(line.number, header, meanings))
+    return max(found, key=lambda each: (len(each.meanings), each.header.width), default=None)

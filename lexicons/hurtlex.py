@@ -2,12 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-import structlog
-
-from lexicons.lexicon import MAX_WORD_LENGTH, Entry
-from lexicons.rows import plain
-
-log = structlog.get_logger()
+from lexicons.lexicon import Allowed, Entry, Listed
+from lexicons.rows import checked, plain
 
 # Its other categories (animals, plants, professions, moral defects, crime...) are general insults.
 _KINDS = {
@@ -26,18 +22,23 @@ def recognises(columns: Collection[str]) -> bool:
     return {"pos", "category", "stereotype", "level"}.issubset(columns)
 
 
-def entries(rows: Iterable[Mapping[str, str]]) -> list[Entry]:
-    """One entry a lemma, in its most offensive sense. HurtLex has a row for every sense."""
-    senses = [_entry(row) for row in rows]
-    usable = [entry for entry in senses if 0 < len(entry.word) <= MAX_WORD_LENGTH]
-    if len(usable) < len(senses):
-        log.warning("HurtLex rows skipped: the lemma is missing or too long", rows=len(senses) - len(usable))
-    usable.sort(key=lambda entry: (entry.severity, entry.domain != "general", entry.category, entry.domain))
-    return list({entry.word: entry for entry in usable}.values())
-
-
-def _entry(row: Mapping[str, str]) -> Entry:
-    category, domain = _KINDS.get(plain(row.get("category", "")), ("insult", "general"))
+def parse_sense(row: Mapping[str, str]) -> Listed:
+    category, domain = _KINDS.get(plain(row["category"]), ("insult", "general"))
     # "conservative" lemmas translate an offensive sense; "inclusive" ones translate any sense.
-    offensive = plain(row.get("level", "")) == "conservative"
-    return Entry(plain(row.get("word", "")), category, domain, 2 if offensive else 1, ordinary=not offensive)
+    offensive = plain(row["level"]) == "conservative"
+    entry = Entry(
+        checked(plain(row["word"])), category, domain, 2 if offensive else 1, ordinary=not offensive
+    )
+    # Its few categories say less than an earlier entry's, and it has no aliases to put in their place.
+    return Listed(entry, replaces=False)
+
+
+def gravest_senses(senses: Iterable[Listed | Allowed]) -> list[Listed | Allowed]:
+    """One entry a lemma, in its most offensive sense. HurtLex has a row for every sense."""
+    ordered = sorted((sense for sense in senses if isinstance(sense, Listed)), key=_gravity)
+    return list({sense.entry.word: sense for sense in ordered}.values())
+
+
+def _gravity(sense: Listed) -> tuple[int, bool, str, str]:
+    entry = sense.entry
+    return entry.severity, entry.domain != "general", entry.category, entry.domain

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 
-from lexicons.lexicon import CATEGORIES, DOMAINS, MAX_WORD_LENGTH, NEUTRAL, Allowed, Entry
+from lexicons.lexicon import CATEGORIES, DOMAINS, MAX_WORD_LENGTH, NEUTRAL, Allowed, Entry, Listed
 
 ALLOW = "allow"
 ALLOW_MARK = "!"
@@ -15,27 +15,40 @@ _DEFAULT = Entry("")
 _YES = ("yes", "y", "true", "1", "x", "是")
 _NO = ("no", "n", "false", "0", "", "否")
 # Taken for a user's own category, any of these would mark a harmless word as abuse.
-_HARMLESS = {"中性": NEUTRAL} | dict.fromkeys(("allowed", "allowlist", "whitelist", "允许", "白名单"), ALLOW)
+_HARMLESS = {"中性": NEUTRAL} | dict.fromkeys(
+    ("allowed", "allowlist", "whitelist", "exceptions", "允许", "白名单"), ALLOW
+)
+_LEVELS = {
+    name: str(level)
+    for level, names in enumerate(["low mild 低", "medium moderate strong 中", "high severe 高"], 1)
+    for name in names.split()
+}
 _SPACED_HAN = re.compile("[\u4e00-\u9fff] [\u4e00-\u9fff]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # these come along when a word is pasted from a page
 
 
-def parse_row(cells: Mapping[str, str]) -> Entry | Allowed:
+def parse_row(cells: Mapping[str, str]) -> Listed | Allowed:
+    """A row that has no column but the word's is a plain word."""
     row = {column: plain(cell) for column, cell in cells.items()}
     word = row.get("word", "")
     category = row.get("category") or _DEFAULT.category
     category = _label("category", _HARMLESS.get(category, category), (*CATEGORIES, ALLOW))
     if category == ALLOW or word.startswith(ALLOW_MARK):
-        return Allowed(_checked(word.removeprefix(ALLOW_MARK).strip()))
+        return Allowed(checked(word.removeprefix(ALLOW_MARK).strip()))
     aliases = {alias.strip() for alias in re.split("[|,;、]", row.get("aliases", ""))} - {"", word}
-    return Entry(
-        word=_checked(word),
+    entry = Entry(
+        word=checked(word),
         category=category,
         domain=_label("domain", row.get("domain") or _DEFAULT.domain, DOMAINS),
         severity=_severity(row.get("severity", ""), category),
-        aliases=tuple(sorted(map(_checked, aliases))),
+        aliases=tuple(sorted(map(checked, aliases))),
         ordinary=_ordinary(row.get("ordinary", "")),
     )
+    return Listed(entry, replaces=len(row) > 1, says_ordinary=bool(row.get("ordinary")))
+
+
+def is_category(name: str) -> bool:
+    return plain(name) in (*CATEGORIES, ALLOW, *_HARMLESS)
 
 
 def plain(cell: str) -> str:
@@ -43,10 +56,10 @@ def plain(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", cell)).lower().split())
 
 
-def _checked(word: str) -> str:
+def checked(word: str) -> str:
     if not word:
         raise ValueError("the word is missing")
-    if any(unicodedata.category(character) == "Cc" or character == "\ufffd" for character in word):
+    if any(unicodedata.category(character) in ("Cc", "Cs") or character == "\ufffd" for character in word):
         raise ValueError("the word holds a control or damaged character; save the file as UTF-8 text")
     if _SPACED_HAN.search(word):
         raise ValueError("a space between Chinese characters; give each word its own line, written plainly")
@@ -69,7 +82,7 @@ def _severity(value: str, category: str) -> int:
     if not value:
         return 0 if category == NEUTRAL else _DEFAULT.severity
     levels = ("0",) if category == NEUTRAL else ("1", "2", "3")
-    level = re.sub(r"[.,]0+$", "", value)  # a column with gaps is exported as 2.0
+    level = _LEVELS.get(value) or re.sub(r"[.,]0+$", "", value)  # a column with gaps is exported as 2.0
     if level not in levels:
         raise ValueError(f"the severity is 1, 2 or 3, or 0 for a {NEUTRAL} word, not {value[:40]!r}")
     return int(level)

@@ -77,7 +77,7 @@ class Candidate(NamedTuple):
     tricks: tuple[str, ...]  # the kind of each disguise in it; none if it is written openly
     category: str
     severity: int
-    prior: float = 0.0  # log odds, below zero in a lexicon so large that chance matches abound
+    prior: float = 0.0  # log odds, below zero for a word among so many that chance matches add up
 
     @property
     def cloak(self) -> str:

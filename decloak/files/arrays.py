@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from decloak.files.lines import MAX_ROW_CHARACTERS, RawRecord, check
+from lexicons.tables.lines import MAX_ROW_CHARACTERS, RawRecord, RowFault, check
 from pipeline.comments import decode_json
 from pipeline.errors import BadRecord
 
@@ -13,11 +13,11 @@ _TOKEN = re.compile(r'[^][{}",\\\n]+|.', re.DOTALL)
 def parse(line: int, text: str) -> RawRecord:
     try:
         return RawRecord(line, decode_json(check(text)))
-    except BadRecord as fault:
+    except (BadRecord, RowFault) as fault:
         # The parser counts lines from the record's start, which would read as a second line number.
         detail = fault.detail.replace(" at line 1 column", " at column")
         hint = "; write null for NaN or Infinity" if re.search(r":\s*-?(NaN|Infinity)", text) else ""
-        return RawRecord(line, BadRecord(fault.reason, detail + hint))
+        return RawRecord(line, RowFault(fault.reason, detail + hint))
 
 
 def read_values(chunks: Iterable[str], line: int) -> Iterator[RawRecord]:
@@ -50,5 +50,5 @@ def read_values(chunks: Iterable[str], line: int) -> Iterator[RawRecord]:
             yield parse(start, "".join(parts))
             parts, size = [], 0
     if parts or in_array:
-        cut = BadRecord("not_json", "the JSON that starts here never ends; is the file cut short?")
+        cut = RowFault("not_json", "the JSON that starts here never ends; is the file cut short?")
         yield RawRecord(start if parts else line, cut)

@@ -10,9 +10,10 @@ from typing import IO, Any, Literal
 
 import structlog
 
-from decloak.files import arrays, tables
-from decloak.files.columns import find_columns
-from decloak.files.lines import Line, Lines, RawRecord, check
+from decloak.files import arrays, headers
+from decloak.files.columns import comment_columns
+from lexicons.tables.delimited import read_table
+from lexicons.tables.lines import Line, Lines, RawRecord, RowFault, check
 from pipeline.errors import BadRecord, DecloakError
 
 log = structlog.get_logger()
@@ -84,7 +85,7 @@ def read_rows(
             if (told, form) == ("auto", "text"):
                 records = _warning_of_a_header(records, needed)
             yield from _rows(records, form, [*needed, *optional])
-    except BadRecord as fault:
+    except RowFault as fault:
         raise DecloakError(f"{name}: {fault.detail}") from None
     except UnicodeError:
         raise DecloakError(f"{name}: the bytes are not {encoding} text; check --encoding") from None
@@ -96,18 +97,18 @@ def read_rows(
 def _format(first: Line, told: Format, needed: Sequence[str]) -> Format:
     """Decided on the first line alone, because a pipe may be slow to bring the second."""
     if first.text.startswith(_ARCHIVES):
-        raise BadRecord("not_text", "this is a workbook or an archive; save it as CSV, or unpack it")
+        raise RowFault("not_text", "this is a workbook or an archive; save it as CSV, or unpack it")
     if "\0" in first.text:
-        raise BadRecord("bad_encoding", "this is not a text file, or it needs --encoding utf-16")
+        raise RowFault("bad_encoding", "this is not a text file, or it needs --encoding utf-16")
     if told in ("csv", "tsv", "text"):
         return told
     if _SPREAD_JSON.match(first.text):
         return "json"
-    if told == "json" and isinstance(arrays.parse(*first).value, BadRecord):
+    if told == "json" and isinstance(arrays.parse(*first).value, RowFault):
         return "json"
     if told != "auto" or _OBJECT.match(first.text):
         return "jsonl"
-    return "csv" if tables.announces_table(first.text, needed) else "text"
+    return "csv" if headers.announces_table(first.text, needed) else "text"
 
 
 def _raw_records(lines: Lines, form: Format, needed: Sequence[str]) -> Iterator[RawRecord]:
@@ -121,20 +122,21 @@ def _raw_records(lines: Lines, form: Format, needed: Sequence[str]) -> Iterator[
         return (arrays.parse(*line) for line in filled)
     if form == "text":
         return (_plain(line, needed[0]) for line in filled)
-    return tables.read_table(lines, needed)
+    header = headers.find_header(lines, needed)
+    return read_table(lines, header, headers.columns_of(header.headings, needed))
 
 
 def _plain(line: Line, column: str) -> RawRecord:
     try:
         return RawRecord(line.number, {column: check(line.text).removesuffix("\n")})
-    except BadRecord as fault:
+    except RowFault as fault:
         return RawRecord(line.number, fault)
 
 
 def _warning_of_a_header(records: Iterator[RawRecord], needed: Sequence[str]) -> Iterator[RawRecord]:
     """A table under a title is taken for plain text, since only its first line was looked at."""
-    for record in islice(records, tables.MAX_TITLE_LINES + 1):
-        if isinstance(record.value, dict) and tables.announces_table(record.value[needed[0]], needed):
+    for record in islice(records, headers.MAX_TITLE_LINES + 1):
+        if isinstance(record.value, dict) and headers.announces_table(record.value[needed[0]], needed):
             log.warning(
                 f"line {record.line} looks like a table's header, but each line is read as one comment; "
                 "add --input-format csv"
@@ -147,11 +149,11 @@ def _rows(records: Iterator[RawRecord], form: Format, wanted: Sequence[str]) -> 
     for count, (line, value) in enumerate(records, 1):
         number = line if form in ("jsonl", "text") else count
         if isinstance(value, dict):
-            names = find_columns(value, wanted)
+            names = comment_columns(value, wanted)
             yield Row(number, line, {names.get(key) or key: cell for key, cell in value.items()})
-        elif not isinstance(value, BadRecord):
+        elif not isinstance(value, RowFault):
             yield BadRow(number, line, BadRecord("not_object", "the record is not a JSON object"))
         elif value.reason == "bad_encoding" and count == 1:
             raise value  # the whole file is in another encoding, and some rows would be misread in silence
         else:
-            yield BadRow(number, line, value)
+            yield BadRow(number, line, BadRecord(value.reason, value.detail))

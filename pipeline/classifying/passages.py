@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexicons.everyday import is_harmless
 from lexicons.lexicon import NEUTRAL
 from pipeline.records import OPEN, Span
 from pipeline.text import folding
@@ -60,6 +61,10 @@ def normalise(text: str) -> str:
 
 
 def _mark(span: Span, start: int, end: int) -> Mark:
+    is_weak = span.category not in KINDS or (span.category != NEUTRAL and not span.severity)
+    if is_weak and is_harmless(span.word):
+        # A user's everyday word. The models learned their marks on the bundled words, which say far more.
+        return Mark(start, end, KINDS.index(None), 0)
     kind = KINDS.index(span.category if span.category in KINDS else "insult")
     return Mark(start, end, kind, 0 if span.category == NEUTRAL else min(span.severity, MAX_SEVERITY))
 

@@ -97,7 +97,7 @@ def _stretches(text: str) -> Iterator[tuple[int, int]]:
 
 def _close_ups(part: Passage) -> Iterator[tuple[int, int]]:
     """The sentence around each abusive word, where so much else stands beside it as to drown it."""
-    marks = [mark for mark in part.marks if KINDS[mark.kind] != NEUTRAL]
+    marks = [mark for mark in part.marks if KINDS[mark.kind] not in (None, NEUTRAL)]
     tokens = [match.span() for match in TOKEN.finditer(part.text)] if marks else []
     ends = {at for at, (start, _) in enumerate(tokens) if part.text[start] in _SENTENCE_ENDS}
     last = -1

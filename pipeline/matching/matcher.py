@@ -1,6 +1,5 @@
 """From the index's hits to candidates: word boundaries, allow phrases and the limit on their number."""
 
-import math
 import re
 from collections import defaultdict
 
@@ -14,9 +13,7 @@ from pipeline.text.reading import Reading, read
 from pipeline.text.words import in_dictionary, is_english, splits_latin_word, word_edges
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
-USUAL_SIZE = 400  # Chinese words in the lexicon that confidences are calibrated on
-CROWDING = 1.5  # above 1, since the words that make a list long are its rarest
-LOWEST_PRIOR = -2.0
+CROWDED_PRIOR = -1.2  # log odds
 TOO_SLIGHT_ALONE = {("initials",), ("read_aloud",), ("leetspeak",)}  # for a word of one character
 
 _DIGIT = re.compile(r"\d")
@@ -27,8 +24,7 @@ class Matcher:
     def __init__(self, lexicon: Lexicon, cloaks: Cloaks) -> None:
         self.version = lexicon.version
         self._index = Index(lexicon.entries, cloaks)
-        size = sum(not entry.word.isascii() for entry in lexicon.entries)
-        self._prior = round(max(CROWDING * math.log(USUAL_SIZE / max(size, USUAL_SIZE)), LOWEST_PRIOR), 1)
+        self._priors = dict.fromkeys(lexicon.crowded, CROWDED_PRIOR)
         self._stretches_words = cloaks.gaps
         self._allowed = set(map(fold, lexicon.allowed))
         self._allowed_lengths = defaultdict(set)
@@ -59,7 +55,7 @@ class Matcher:
             found[key] = _simplest(found[key], hit) if key in found else hit
             if len(found) > MOST_CANDIDATES:
                 break
-        candidates = [_candidate(found[key], reading, self._prior) for key in sorted(found)]
+        candidates = [_candidate(found[key], reading, self._priors.get(key[2], 0.0)) for key in sorted(found)]
         if language == "other":  # an odd spelling is that language's own
             candidates = [each for each in candidates if not each.tricks]
         return _without_accidents(candidates, folded), len(found) > MOST_CANDIDATES

@@ -24,9 +24,17 @@ def test_both_languages_are_covered_in_every_category_and_domain(entries):
 def test_no_line_overrides_another():
     spellings = Counter()
     for path in lexicon_files(["bundled"]):
-        for item in read_file(path):
-            spellings.update([item.phrase] if isinstance(item, Allowed) else [item.word, *item.aliases])
+        for item in read_file(path).items:
+            spellings.update(
+                [item.phrase] if isinstance(item, Allowed) else [item.entry.word, *item.entry.aliases]
+            )
     assert [spelling for spelling, count in spellings.items() if count > 1] == []
+
+
+def test_no_line_is_skipped():
+    assert [
+        (path.name, *each) for path in lexicon_files(["bundled"]) for each in read_file(path).skipped
+    ] == []
 
 
 def test_words_are_in_simplified_script(entries):

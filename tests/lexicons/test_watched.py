@@ -80,7 +80,7 @@ def test_a_link_pointed_elsewhere_is_picked_up(path):
     assert watched.current() == ["moron"]
 
 
-@pytest.mark.parametrize("content", [b"", b"fool\na,b", "蠢货".encode()[:-1], None])
+@pytest.mark.parametrize("content", [b"", b"a,b", "蠢货".encode()[:-1], None])
 def test_a_broken_emptied_or_deleted_file_keeps_the_old_list_until_it_is_mended(path, content):
     watched = watch(path)
     if content is None:

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decloak.files.lines import MAX_ROW_CHARACTERS
 from decloak.files.rows import BadRow, Row, read_rows
+from lexicons.tables.lines import MAX_ROW_CHARACTERS
 from pipeline.errors import DecloakError
 
 CLEAN = [{"id": "1", "text": "你就是个辣鸡"}, {"id": "2", "text": "fine, thanks"}]

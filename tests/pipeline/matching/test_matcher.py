@@ -130,7 +130,7 @@ def test_an_edited_lexicon_is_picked_up_and_a_broken_one_is_not(tmp_path):
     while (after := stage(comment)[0]) == before and time.monotonic() < deadline:
         time.sleep(0.05)
     assert before.candidates == () and after.candidates[0].word == "废物" and after.lexicon != before.lexicon
-    path.write_text("word,severity\n垃圾,high\n", encoding="utf-8")
+    path.write_text("word,severity\n垃圾,9\n", encoding="utf-8")
     for _ in range(20):  # twice as long as an edit takes to settle
         assert stage(comment) == [after]
         time.sleep(0.05)

@@ -5,11 +5,18 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self, TextIO
 
-from pipeline.errors import BadRecord
-
 MAX_ROW_CHARACTERS = 4_000_000
 
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what errors="surrogateescape" leaves of a bad byte
+
+
+class RowFault(ValueError):
+    """A row, or a whole file, that cannot be read. `reason` is a stable code; `detail` says what to do."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail
 
 
 class Line(NamedTuple):
@@ -21,15 +28,15 @@ class RawRecord(NamedTuple):
     """A record as a format's reader found it, and the line where it starts."""
 
     line: int
-    value: object  # a BadRecord if it could not be read
+    value: object  # a RowFault if it could not be read
 
 
 def check(text: str) -> str:
     """`text` itself, if it is fit to be a record."""
     if len(text) > MAX_ROW_CHARACTERS:
-        raise BadRecord("too_large", f"the row is longer than {MAX_ROW_CHARACTERS:,} characters")
+        raise RowFault("too_large", f"the row is longer than {MAX_ROW_CHARACTERS:,} characters")
     if _UNDECODED.search(text):
-        raise BadRecord(
+        raise RowFault(
             "bad_encoding",
             "the bytes are not text in this encoding; name the file's own with --encoding "
             "(gb18030 for a Chinese spreadsheet, utf-16 for 'Unicode text', cp1252 for a Western one)",

@@ -1,0 +1,1 @@
+"""The table reader that word lists and files of comments share."""
