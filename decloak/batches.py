@@ -3,6 +3,7 @@
 import queue
 import re
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from pipeline.records import MAX_CHARACTERS, Comment
 
 BATCH_WEIGHT = 256
 CHARACTERS_A_WEIGHT = 200
+HELD_A_WEIGHT = 4_000  # characters, so that a batch holds about a million
 LINGER_SECONDS = 0.02
 
 
@@ -23,6 +25,12 @@ def weight(comment: Comment) -> int:
     return 1 + min(len(comment.text), MAX_CHARACTERS) // CHARACTERS_A_WEIGHT
 
 
+def held_weight(comment: Comment) -> int:
+    """Its `weight`, and more for what costs memory alone: `meta`, the id, and text too long to be read."""
+    held = len(comment.id) + len(comment.text) + len(repr(comment.meta))
+    return weight(comment) + held // HELD_A_WEIGHT
+
+
 def batches(comments: Iterable[Comment | None], limit: int = BATCH_WEIGHT) -> Iterator[list[Comment]]:
     """A None ends a batch early. If the source fails, what it gave before is still handed on."""
     batch: list[Comment] = []
@@ -31,7 +39,7 @@ def batches(comments: Iterable[Comment | None], limit: int = BATCH_WEIGHT) -> It
         for comment in comments:
             if comment is not None:
                 batch.append(comment)
-                total += weight(comment)
+                total += held_weight(comment)
             if batch and (comment is None or total >= limit):
                 yield batch
                 batch, total = [], 0
@@ -43,9 +51,29 @@ def batches(comments: Iterable[Comment | None], limit: int = BATCH_WEIGHT) -> It
         yield batch
 
 
+class _ReadAhead(queue.Queue[Comment | Exception]):
+    """A queue that is full by weight, not by count."""
+
+    def _init(self, maxsize: int) -> None:
+        self._items: deque[tuple[Comment | Exception, int]] = deque()
+        self._total = 0
+
+    def _qsize(self) -> int:
+        return self._total
+
+    def _put(self, item: Comment | Exception) -> None:
+        self._items.append((item, held_weight(item) if isinstance(item, Comment) else 1))
+        self._total += self._items[-1][1]
+
+    def _get(self) -> Comment | Exception:
+        item, size = self._items.popleft()
+        self._total -= size
+        return item
+
+
 def with_pauses(comments: Iterable[Comment], ahead: int = BATCH_WEIGHT) -> Iterator[Comment | None]:
     """The same comments, read in a thread, with a None wherever the source keeps us waiting."""
-    waiting: queue.Queue[Comment | Exception] = queue.Queue(ahead)
+    waiting = _ReadAhead(ahead)
 
     def read() -> None:
         try:

@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from agents.settings import StreamSettings
-from decloak.files.rows import Format
+from decloak.files.formats import Format
 from lexicons.loader import BUNDLED
 from pipeline.errors import DecloakError
 from pipeline.settings import PipelineSettings

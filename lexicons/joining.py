@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import astuple, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lexicons.bundled_lists import BUNDLED_FOLDER
 from lexicons.everyday import is_bundled, is_everyday, simplified
@@ -16,9 +16,12 @@ class Change(NamedTuple):
     """What one item of a list did to the lexicon."""
 
     word: str
-    effect: Literal["added", "kept", "replaced"]
     before: Entry | Allowed | None
     after: Entry | Allowed
+
+    @property
+    def is_void(self) -> bool:
+        return self.before == self.after
 
 
 class JoinedLists:
@@ -61,7 +64,7 @@ class JoinedLists:
         if not listed.replaces:
             known = self._known(entry.word) or self._known(simplified(entry.word))
             if isinstance(known, Entry):
-                return Change(entry.word, "kept", known, known)
+                return Change(entry.word, known, known)
         if not (is_ours or listed.says_ordinary) and _is_ordinary(entry):
             entry = replace(entry, ordinary=True)
         for alias in entry.aliases:
@@ -73,9 +76,7 @@ class JoinedLists:
     def _put(self, word: str, item: Entry | Allowed) -> Change:
         before = self._known(word)
         self._latest[word] = item
-        return Change(
-            word, "added" if before is None else "kept" if before == item else "replaced", before, item
-        )
+        return Change(word, before, item)
 
     def _known(self, spelling: str) -> Entry | Allowed | None:
         """What stands under `spelling`, as a word, an allow phrase or an alias."""

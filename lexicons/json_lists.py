@@ -57,7 +57,7 @@ def _holds_words(name: str, value: Any) -> bool:
 
 
 def _parse(key: str, item: Any, columns: dict[str, str | None]) -> Listed | Allowed:
-    if isinstance(item, list) and len(item) == 2:
+    if isinstance(item, list) and len(item) == 2 and str(item[1])[:1].isdigit():
         item = item[0]  # a word and its count
     if isinstance(item, str):
         row = {"word": item}

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from decloak.cli import dead, demo, evaluate, explain, feedback, moderate, replay, serve, stream, training
+from decloak.cli import (
+    dead,
+    demo,
+    evaluate,
+    explain,
+    feedback,
+    lexicon,
+    moderate,
+    replay,
+    serve,
+    stream,
+    training,
+)
 from decloak.cli.status import reporting_errors
 from pipeline.versions import DECLOAK_VERSION
 
@@ -29,6 +41,10 @@ dead_letters = typer.Typer(no_args_is_help=True, help="List dead letters, or sen
 dead_letters.command("list")(reporting_errors(dead.list_letters))
 dead_letters.command()(reporting_errors(dead.resend))
 app.add_typer(dead_letters, name="dead", rich_help_panel="Kafka")
+
+word_lists = typer.Typer(no_args_is_help=True, help="Check a word list before you use it.")
+word_lists.command()(reporting_errors(lexicon.check))
+app.add_typer(word_lists, name="lexicon", rich_help_panel="Comments")
 
 
 def _show_version(asked: bool) -> None:

@@ -56,4 +56,8 @@ def _print(explanation: Explanation, console: Console) -> None:
     strongest = sorted(explanation.attention, key=lambda each: -each.weight)[:MOST_ATTENDED]
     shares = (f"{printable(verdict.text[each.start : each.end])} {each.weight:.0%}" for each in strongest)
     console.print(Text(f"The classifier attended to: {'  '.join(shares) or 'nothing'}"))
+    if verdict.harms:
+        console.print(
+            Text(f"Harms: {', '.join(f'{harm} {score:.2f}' for harm, score in verdict.harms.items())}.")
+        )
     console.print(Text(f"Domain: {verdict.domain or 'none'}. Policy rule: {printable(verdict.rule)}."))

@@ -13,7 +13,7 @@ from rich.progress import Progress, TextColumn
 
 from decloak.batches import batches, well_formed, with_pauses
 from decloak.cli.status import Status, complain
-from decloak.files.rows import BadRow, open_input, read_rows
+from decloak.files.rows import BadRow, OnHeader, open_input, read_rows
 from decloak.settings import InputSettings, SettingsError
 from pipeline.comments import read_comment
 from pipeline.errors import BadRecord
@@ -23,7 +23,7 @@ FileArgument = Annotated[
     Path | None,
     typer.Argument(
         metavar="FILE",
-        help="JSON Lines, a JSON array, CSV, TSV, or one comment a line. Default: standard input.",
+        help="JSON, JSON Lines, CSV, TSV, .xlsx, danmaku XML, or a comment a line. Default: standard input.",
     ),
 ]
 TextOption = Annotated[
@@ -34,16 +34,21 @@ TextOption = Annotated[
 class CommentReader:
     """Reports each bad row as it meets it, and goes on."""
 
-    def __init__(self, stream: IO[bytes], name: str, settings: InputSettings) -> None:
+    def __init__(
+        self, stream: IO[bytes], name: str, settings: InputSettings, on_header: OnHeader | None = None
+    ) -> None:
         self._stream = stream
         self._name = name
         self._settings = settings
+        self._on_header = on_header
         self.accepted = self.refused = 0
 
     def __iter__(self) -> Iterator[Comment]:
         text, given_id = self._settings.text_field, self._settings.id_field
         encoding, form = self._settings.encoding, self._settings.input_format
-        for row in read_rows(self._stream, [text], [given_id], encoding=encoding, form=form):
+        for row in read_rows(
+            self._stream, [text], [given_id], encoding=encoding, form=form, on_header=self._on_header
+        ):
             if isinstance(row, BadRow):
                 self._refuse(row)
                 continue
@@ -63,7 +68,12 @@ class CommentReader:
 
 @contextmanager
 def reading(
-    file: Path | None, texts: Sequence[str] | None, settings: InputSettings, *, progress: bool = True
+    file: Path | None,
+    texts: Sequence[str] | None,
+    settings: InputSettings,
+    *,
+    progress: bool = True,
+    on_header: OnHeader | None = None,
 ) -> Iterator[Iterator[list[Comment]]]:
     """Batches of comments. If rows were refused, leaving the block exits with the status that says so."""
     if texts:
@@ -85,7 +95,7 @@ def reading(
             stream, name = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), "<stdin>"
             if sys.stdin.isatty():
                 complain("type one comment a line, and Ctrl-D to end")
-        reader = CommentReader(stream, name, settings)
+        reader = CommentReader(stream, name, settings, on_header)
         found = batches(reader if stream.seekable() else with_pauses(reader))
         if progress and stream.seekable() and sys.stderr.isatty():
             found = _tracked(found, stream, stack)

@@ -39,9 +39,12 @@ def _process(
     if file and output and file.exists() and output.exists() and output.samefile(file):
         raise SettingsError(f"--output {output} would overwrite the input; name another file")
     # Records that scroll by on the terminal are their own sign of progress.
-    with reading(file, texts, settings, progress=bool(output) or not sys.stdout.isatty()) as batches:
+    progress = bool(output) or not sys.stdout.isatty()
+    columns: list[str] = []
+    with reading(file, texts, settings, progress=progress, on_header=columns.extend) as batches:
         results = map(stages, batches)
         first = next(results, [])  # a set-up that fails must not empty last time's output file
-        with open_writer(settings, kind) as writer:
+        carried = [name for name in columns if name not in (settings.text_field, settings.id_field)]
+        with open_writer(settings, kind, carried) as writer:
             for records in chain([first], results):
                 writer.write(records)

@@ -164,8 +164,9 @@ def _sink(
     else:
         if kept and (not path.exists() or path.stat().st_size < kept):
             raise DecloakError(f"{path} has lost what this replay wrote to it: add --restart.")
+        is_csv = output_format(settings) == "csv"
         with path.open("r+b" if kept else "wb") as file:
-            rows = CsvWriter(file, Verdict) if output_format(settings) == "csv" else JsonLinesWriter(file)
+            rows = CsvWriter(file, Verdict, resumed=bool(kept)) if is_csv else JsonLinesWriter(file)
             file.seek(file.truncate(kept or file.tell()))
 
             def write(verdicts: Sequence[Verdict]) -> None:

@@ -1,5 +1,6 @@
 """Labelled comments from users' files, and the recipes that mix several."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError
 
-from decloak.files.rows import BadRow, Format, Row, read_rows
+from decloak.files.formats import Format
+from decloak.files.rows import BadRow, Row, read_rows
 from pipeline.classifying.examples import TARGETS, TOXIC, Example
 from pipeline.classifying.options import Strict
 from pipeline.comments import read_comment
 from pipeline.errors import BadRecord, DecloakError
-from pipeline.records import MAX_CHARACTERS
+from pipeline.records import HARMS, MAX_CHARACTERS
 from pipeline.toml import describe, read_toml
 
 _USUAL_LABELS = (
@@ -37,6 +39,7 @@ class LabelledFile(Strict):
     text_field: str = "text"
     label_field: str = "label"
     domain_field: str = "domain"
+    harms_field: str = "harms"
     labels: dict[str, Annotated[Literal["normal", "offensive", "hate", "toxic"], BeforeValidator(_plain)]] = (
         Field(default_factory=dict)
     )
@@ -45,7 +48,7 @@ class LabelledFile(Strict):
     encoding: str = "utf-8"
     input_format: Format = "auto"
 
-    def _example(self, row: Row, labels: dict[str, str]) -> Example:
+    def _example(self, row: Row, labels: dict[str, str], judges_harms: bool) -> Example:
         text = read_comment({self.text_field: None, **row.fields, "id": None}, "", self.text_field).text
         if not text.strip() or len(text) > MAX_CHARACTERS:
             raise BadRecord("bad_length", f"the text is empty, or longer than {MAX_CHARACTERS:,} characters")
@@ -58,7 +61,25 @@ class LabelledFile(Strict):
                 "Say what each value means, as in --label 0=normal --label 1=offensive --label 2=hate."
             )
         domain = _plain(row.fields.get(self.domain_field)) or _plain(self.domain) or None
-        return Example(text, (labels[label],) if label else (), domain, self.weight)
+        harms = self._harms(row, judges_harms)
+        votes = (labels[label],) if label else (TOXIC,) if harms else ()
+        if harms and votes == ("normal",):
+            raise BadRecord("bad_label", f"a comment with the harm {harms[0]!r} cannot be labelled normal")
+        return Example(text, votes, domain, self.weight, harms=harms)
+
+    def _harms(self, row: Row, is_column: bool) -> tuple[str, ...] | None:
+        """None if they were not judged. A table's row may leave out its last, empty cells."""
+        value = row.fields.get(self.harms_field)
+        if value is None:
+            return () if is_column else None
+        given = _plain(",".join(map(str, value)) if isinstance(value, list) else value)
+        names = set(re.split(r"[,;|、\s]+", given)) - {"", "none"}
+        if unknown := sorted(names - set(HARMS)):
+            raise DecloakError(
+                f"{self.path}, line {row.line}: the harm {unknown[0][:40]!r} is not one of "
+                f"{', '.join(HARMS)}. Rename the column {self.harms_field!r} if it means something else."
+            )
+        return tuple(harm for harm in HARMS if harm in names)
 
     def read(self, refuse: Callable[[str], None]) -> Iterator[Example]:
         """A row with no label gives an unlabelled example. `refuse` hears of each bad row."""
@@ -66,15 +87,21 @@ class LabelledFile(Strict):
         labels = {
             value: label for value, label in _USUAL_LABELS.items() if not (given and value.isdigit())
         } | given
-        optional = self.label_field, self.domain_field
+        optional = self.label_field, self.domain_field, self.harms_field
+        columns: list[str] = []
         for row in read_rows(
-            self.path, [self.text_field], optional, encoding=self.encoding, form=self.input_format
+            self.path,
+            [self.text_field],
+            optional,
+            encoding=self.encoding,
+            form=self.input_format,
+            on_header=columns.extend,
         ):
             if isinstance(row, BadRow):
                 refuse(f"{self.path}, {row}")
                 continue
             try:
-                yield self._example(row, labels)
+                yield self._example(row, labels, self.harms_field in columns)
             except BadRecord as fault:
                 refuse(f"{self.path}, {BadRow(row.number, row.line, fault)}")
 

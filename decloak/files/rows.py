@@ -1,35 +1,27 @@
-"""Rows out of JSON Lines, a JSON array, a table or plain text, streamed in flat memory."""
+"""Rows out of JSON, a table, a workbook, danmaku or plain text, streamed."""
 
 import io
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import structlog
 
-from decloak.files import arrays, headers
+from decloak.files import arrays, danmaku, headers
 from decloak.files.columns import comment_columns
+from decloak.files.formats import Format, format_by_name, format_by_start
+from decloak.files.workbooks import read_workbook
+from decloak.files.wrappers import is_comment, read_json
+from lexicons.tables.columns import Columns
 from lexicons.tables.delimited import read_table
 from lexicons.tables.lines import Line, Lines, RawRecord, RowFault, check
 from pipeline.errors import BadRecord, DecloakError
 
 log = structlog.get_logger()
 
-Format = Literal["auto", "jsonl", "json", "csv", "tsv", "text"]
-
-_SUFFIXES: dict[str, Format] = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "json",
-    ".csv": "csv",
-    ".tsv": "tsv",
-}
-_OBJECT = re.compile(r'\s*\{\s*["}]')
-_SPREAD_JSON = re.compile(r'\s*(\[\s*([]{"]|$)|\{\s*$)')  # but not a comment that starts with [微笑]
-_ARCHIVES = ("PK\x03\x04", "\x1f\udc8b", "PAR1")
+OnHeader = Callable[[Sequence[str]], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,27 +56,38 @@ def read_rows(
     *,
     encoding: str = "utf-8",
     form: Format = "auto",
+    on_header: OnHeader | None = None,
 ) -> Iterator[Row | BadRow]:
     """Every row in order, with the `needed` and `optional` columns under exactly those names.
 
-    A table's header must name all of `needed`; a single row may still lack one. A line of plain text fills
-    the first. A file that cannot be read at all raises DecloakError.
+    A table's header must name all of `needed`; a single row may still lack one. `on_header` hears of the
+    columns before the first row. A line of plain text fills the first of `needed`. A file that cannot be read
+    at all raises DecloakError.
     """
     if isinstance(source, Path):
         with open_input(source) as stream:
-            yield from read_rows(stream, needed, optional, encoding=encoding, form=form)
+            yield from read_rows(stream, needed, optional, encoding=encoding, form=form, on_header=on_header)
         return
     name = source.name if isinstance(getattr(source, "name", None), str) else "<stdin>"
+    told = format_by_name(name) if form == "auto" else form
+    wanted = [*needed, *optional]
+
+    def announce(tables: Sequence[Columns]) -> None:
+        if on_header:
+            names = (name for table in tables for name in _renamed(dict.fromkeys(table.headed), wanted))
+            on_header(list(dict.fromkeys(names)))
+
     text = io.TextIOWrapper(source, encoding=encoding, errors="surrogateescape")
     try:
         lines = Lines(text)
-        if first := lines.peek():
-            told = _SUFFIXES.get(Path(name).suffix.lower(), form) if form == "auto" else form
-            form = _format(first, told, needed)
-            records = _raw_records(lines, form, needed)
+        if told == "xlsx":
+            yield from _rows(read_workbook(source, needed, announce), told, wanted)
+        elif first := lines.peek():
+            form = format_by_start(first, told, needed)
+            records = _raw_records(lines, first.number, form, needed, announce)
             if (told, form) == ("auto", "text"):
                 records = _warning_of_a_header(records, needed)
-            yield from _rows(records, form, [*needed, *optional])
+            yield from _rows(records, form, wanted)
     except RowFault as fault:
         raise DecloakError(f"{name}: {fault.detail}") from None
     except UnicodeError:
@@ -94,36 +97,27 @@ def read_rows(
             text.detach()
 
 
-def _format(first: Line, told: Format, needed: Sequence[str]) -> Format:
-    """Decided on the first line alone, because a pipe may be slow to bring the second."""
-    if first.text.startswith(_ARCHIVES):
-        raise RowFault("not_text", "this is a workbook or an archive; save it as CSV, or unpack it")
-    if "\0" in first.text:
-        raise RowFault("bad_encoding", "this is not a text file, or it needs --encoding utf-16")
-    if told in ("csv", "tsv", "text"):
-        return told
-    if _SPREAD_JSON.match(first.text):
-        return "json"
-    if told == "json" and isinstance(arrays.parse(*first).value, RowFault):
-        return "json"
-    if told != "auto" or _OBJECT.match(first.text):
-        return "jsonl"
-    return "csv" if headers.announces_table(first.text, needed) else "text"
-
-
-def _raw_records(lines: Lines, form: Format, needed: Sequence[str]) -> Iterator[RawRecord]:
+def _raw_records(
+    lines: Lines,
+    start: int,
+    form: Format,
+    needed: Sequence[str],
+    announce: Callable[[Sequence[Columns]], None],
+) -> Iterator[RawRecord]:
     filled = (line for line in lines if line.text.strip())
-    if form == "json" and (first := lines.peek()):
-        values = arrays.read_values(lines.chunks(), first.number)
-        return (
-            RawRecord(line, {needed[0]: value} if isinstance(value, str) else value) for line, value in values
-        )
+    if form == "json":
+        return read_json(lines.chunks(), start, needed[0])
     if form == "jsonl":
         return (arrays.parse(*line) for line in filled)
     if form == "text":
         return (_plain(line, needed[0]) for line in filled)
+    if form == "xml":
+        announce([Columns(danmaku.COLUMNS)])
+        return danmaku.read_danmaku(lines.chunks(), start, needed[0])
     header = headers.find_header(lines, needed)
-    return read_table(lines, header, headers.columns_of(header.headings, needed))
+    columns = headers.columns_of(header.headings, needed)
+    announce([columns])
+    return read_table(lines, header, columns)
 
 
 def _plain(line: Line, column: str) -> RawRecord:
@@ -145,12 +139,24 @@ def _warning_of_a_header(records: Iterator[RawRecord], needed: Sequence[str]) ->
     yield from records
 
 
+def _warn_of_nested_comments(fields: dict[str, Any], field: str) -> None:
+    for key, value in fields.items():
+        if isinstance(value, list) and any(is_comment(each, field) for each in value):
+            log.warning(f"the first record holds further comments under {key[:40]!r}, which are not judged")
+
+
+def _renamed(fields: dict[str, Any], wanted: Sequence[str]) -> dict[str, Any]:
+    names = comment_columns(fields, wanted)
+    return {names.get(key) or key: cell for key, cell in fields.items()}
+
+
 def _rows(records: Iterator[RawRecord], form: Format, wanted: Sequence[str]) -> Iterator[Row | BadRow]:
     for count, (line, value) in enumerate(records, 1):
         number = line if form in ("jsonl", "text") else count
         if isinstance(value, dict):
-            names = comment_columns(value, wanted)
-            yield Row(number, line, {names.get(key) or key: cell for key, cell in value.items()})
+            if count == 1:
+                _warn_of_nested_comments(value, wanted[0])
+            yield Row(number, line, _renamed(value, wanted))
         elif not isinstance(value, RowFault):
             yield BadRow(number, line, BadRecord("not_object", "the record is not a JSON object"))
         elif value.reason == "bad_encoding" and count == 1:

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from decloak.files.spreadsheet import CsvWriter
 from decloak.output.terminal import TableWriter
-from decloak.settings import OutputSettings
+from decloak.settings import OutputSettings, SettingsError
 from pipeline.errors import DecloakError
 from pipeline.records import Unveiled, Verdict
 
@@ -33,6 +33,10 @@ class JsonLinesWriter:
 def output_format(settings: OutputSettings) -> str:
     if settings.output_format != "auto":
         return settings.output_format
+    if settings.output and settings.output.suffix.lower() in (".xlsx", ".xls"):
+        raise SettingsError(
+            f"--output {settings.output}: workbooks are not written; name a .csv file for Excel"
+        )
     if settings.output:
         return "csv" if settings.output.suffix.lower() == ".csv" else "jsonl"
     return "table" if sys.stdout.isatty() else "jsonl"
@@ -50,13 +54,16 @@ def open_output(path: Path | None) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_writer(settings: OutputSettings, kind: type[Unveiled] = Verdict) -> Iterator[Writer]:
+def open_writer(
+    settings: OutputSettings, kind: type[Unveiled] = Verdict, carried: Sequence[str] = ()
+) -> Iterator[Writer]:
+    """In CSV, the `carried` fields of `meta` get a column each."""
     form = output_format(settings)
     with open_output(settings.output) as stream:
         if form == "jsonl":
             yield JsonLinesWriter(stream)
         elif form == "csv":
-            yield CsvWriter(stream, kind)
+            yield CsvWriter(stream, kind, carried)
         elif settings.output:
             with io.TextIOWrapper(stream, encoding="utf-8") as text:
                 yield TableWriter(Console(file=text), kind)

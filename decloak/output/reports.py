@@ -16,7 +16,7 @@ def _cell(value: object) -> Text:
     )
 
 
-def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+def titled_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     table = Table(*header, title=title, title_justify="left")
     for row in rows:
         table.add_row(*map(_cell, row))
@@ -32,9 +32,9 @@ def print_classification(report: dict[str, Any], console: Console) -> None:
     if report["unassessed"]:
         console.print(f"{report['unassessed']:,} more could not be assessed, and are left out.")
     by_class = ([name, *scores.values()] for name, scores in report["classes"].items())
-    console.print(_table("By class", ["label", "precision", "recall", "F1", "rows"], by_class))
+    console.print(titled_table("By class", ["label", "precision", "recall", "F1", "rows"], by_class))
     confusion = ([name, *counts.values()] for name, counts in report["confusion"].items())
-    console.print(_table("Confusion", ["true ↓ given →", *classes], confusion))
+    console.print(titled_table("Confusion", ["true ↓ given →", *classes], confusion))
     if report["domains"]:
         header = ["domain", "rows", "macro-F1", *(f"{name} F1" for name in classes), "domain named"]
         by_domain = (
@@ -47,4 +47,4 @@ def print_classification(report: dict[str, Any], console: Console) -> None:
             ]
             for name, own in report["domains"].items()
         )
-        console.print(_table("By domain", header, by_domain))
+        console.print(titled_table("By domain", header, by_domain))

@@ -80,6 +80,9 @@ def _judgement(verdict: Verdict) -> tuple[Text, Text]:
     if verdict.label and verdict.scores:
         label.append(verdict.label, _COLOURS[verdict.label])
         label.append(f" {verdict.scores.get(verdict.label, 0):.2f}", "dim")
+    for harm, score in (verdict.harms or {}).items():
+        if score >= 0.5:
+            label.append(f"\n{printable(harm)}", "red").append(f" {score:.2f}", "dim")
     if verdict.unassessed:
         label.append(f"{' ' if label else ''}unassessed: {printable(verdict.unassessed)}", "dim")
     return label, Text(printable(verdict.action), _COLOURS.get(verdict.action, "magenta"))

@@ -39,6 +39,11 @@ class Columns:
             names[heading if heading and heading not in names else f"{heading or 'column'} {position}"] = None
         self.names = list(names)
 
+    @property
+    def headed(self) -> list[str]:
+        """The names, up to the last column that has a heading."""
+        return self.names[: max((at for at, heading in enumerate(self.headings, 1) if heading), default=0)]
+
     def is_data(self, cells: Sequence[str]) -> bool:
         """Neither blank, nor the header again, as in files that were joined."""
         trimmed = [cell.strip() for cell in cells]

@@ -37,3 +37,23 @@ def test_what_came_before_a_failure_is_not_lost():
     assert next(found) == [Comment("1", "first")]
     with pytest.raises(DecloakError, match="broken"):
         next(found)
+
+
+def test_batches_shrink_for_large_meta():
+    comments = [Comment(str(n), "hi", {"post": {"html": "x" * 200_000}}) for n in range(40)]
+    assert max(map(len, batches(comments))) <= 6
+
+
+def test_a_pipe_is_not_read_far_ahead_when_meta_is_large():
+    too_far = threading.Event()
+
+    def source():
+        for number in range(40):
+            if number > 10:
+                too_far.set()
+            yield Comment(str(number), "hi", {"html": "x" * 200_000})
+
+    found = filter(None, with_pauses(source()))
+    next(found)
+    assert not too_far.wait(0.2)
+    assert len(list(found)) == 39

@@ -60,3 +60,27 @@ def test_the_highlight_lies_on_the_cloak_and_on_its_word():
     for restored, plain, marked in [(False, "🙃 shabi!", "shabi"), (True, "🙃 傻逼!", "傻逼")]:
         text = highlighted("🙃\nshabi!", spans, restored=restored)
         assert (text.plain, [text.plain[each.start : each.end] for each in text.spans]) == (plain, [marked])
+
+
+RELEASED = "id,text,unveiled,spans,language,unassessed,label,normal,offensive,hate,domain,action,rule,meta"
+HARMS = {"threat": 0.75, "doxxing": 0.25, "sexual": 0.0}
+
+
+def test_harms_follow_the_released_columns():
+    judged, without = spreadsheet(verdict("a", harms=HARMS), verdict("b"))
+    assert ",".join(judged) == f"{RELEASED},threat,doxxing,sexual"
+    assert ([judged[harm] for harm in HARMS], without["threat"]) == (["0.75", "0.25", "0.0"], "")
+
+
+@pytest.mark.parametrize("header", [RELEASED, f"{RELEASED},threat,doxxing,sexual"])
+def test_a_resumed_spreadsheet_keeps_the_columns_that_it_began_with(header):
+    stream = io.BytesIO(f"\ufeff{header}\r\n".encode())
+    CsvWriter(stream, Verdict, resumed=True).write([verdict("a", harms=HARMS)])
+    heading, row = csv.reader(stream.getvalue().decode("utf-8-sig").splitlines())
+    assert (",".join(heading), len(row)) == (header, len(heading))
+
+
+def test_a_table_shows_the_likely_harms():
+    console = Console(file=io.StringIO(), width=200)
+    TableWriter(console, Verdict).write([verdict("a", harms=HARMS)])
+    assert "threat 0.75" in console.file.getvalue() and "doxxing" not in console.file.getvalue()

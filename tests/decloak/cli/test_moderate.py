@@ -1,3 +1,4 @@
+import csv
 import json
 import select
 import subprocess
@@ -42,6 +43,33 @@ def test_a_chinese_spreadsheet_goes_in_and_comes_out(tmp_path):
     result = decloak("unveil", source, "--encoding", "gb18030", *fields, "--output", output)
     assert (result.exit_code, result.stdout) == (0, "")
     assert output.read_text("utf-8-sig").splitlines()[1].startswith('"5","你就是个沙比","你就是个傻逼"')
+
+
+def test_a_tables_other_columns_return_as_columns():
+    table = ",评论,Label,meta.Label,likes,=note,\n0,first\n1,second,spam,x,-3,=1+1,\n"
+    result = decloak("moderate", "--input-format", "csv", "--output-format", "csv", input=table)
+    header, first, second = csv.reader(result.stdout.splitlines())
+    assert header[-6:] == ["sexual", "column 1", "meta.meta.Label", "meta.Label", "likes", "'=note"]
+    assert (first[-5:], second[-5:]) == (["0", "", "", "", ""], ["1", "spam", "x", "-3", "'=1+1"])
+    assert json.loads(second[header.index("meta")])["Label"] == "spam"
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        '<?xml version="1.0"?><i><d p="3,1,25,0,0,0,x,7">前排</d><d p="4,1,25,0,0,0,y,8">你这个沙比</d></i>',
+        '{"total": 2, "list": [{"id": 7, "content": "前排"}, {"id": 8, "content": "你这个沙比"}]}',
+    ],
+)
+def test_an_export_gives_a_verdict_for_each_comment(export):
+    result = decloak("moderate", input=export)
+    found = [(each["id"], each["unveiled"]) for each in records(result.stdout)]
+    assert (found, result.exit_code) == ([("7", "前排"), ("8", "你这个傻逼")], 0)
+
+
+def test_a_workbook_is_not_written(tmp_path):
+    result = decloak("unveil", "--text", "a", "--output", tmp_path / "out.xlsx")
+    assert (result.exit_code, "name a .csv file" in result.stderr, list(tmp_path.iterdir())) == (2, True, [])
 
 
 @pytest.mark.parametrize(

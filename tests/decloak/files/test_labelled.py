@@ -44,3 +44,28 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path):
     (tmp_path / "r.toml").write_text('[[source]]\npath = "a.csv"\n[[source]]\npath = "b.csv"\nwieght = 2\n')
     with pytest.raises(DecloakError, match="source 2: wieght: unknown key"):
         read_recipe(tmp_path / "r.toml")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "harms"),
+    [
+        ("a.csv", 'text,label,Harms\na,1,"Sexual, threat"\nb,1,\nc,1\n', [("threat", "sexual"), (), ()]),
+        ("a.csv", "text,label,harms\na,1,doxxing，threat\n", [("threat", "doxxing")]),
+        ("a.csv", "text,label\na,1\n", [None]),
+        (
+            "a.jsonl",
+            '{"text":"a","harms":["doxxing"]}\n{"text":"b","harms":""}\n{"text":"c"}',
+            [("doxxing",), (), None],
+        ),
+    ],
+)
+def test_an_empty_harms_cell_means_none_and_no_column_means_not_judged(tmp_path, name, content, harms):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert [each.harms for each in LabelledFile(path=tmp_path / name).read(pytest.fail)] == harms
+
+
+def test_a_harm_makes_a_row_toxic_and_an_unknown_one_stops_the_command(tmp_path):
+    examples, (refusal,) = read(tmp_path / "a.csv", "text,label,harms\na,,threat\nb,normal,threat\n")
+    assert (examples, "line 3" in refusal) == ([("a", ("toxic",), None)], True)
+    with pytest.raises(DecloakError, match="line 2: the harm 'treat' is not one of threat"):
+        read(tmp_path / "a.csv", "text,label,harms\na,1,treat\n")
