@@ -33,6 +33,8 @@ def _pom() -> str:
 def kafka_jars() -> Path:
     cache = user_cache_path("decloak", ensure_exists=True)
     jars = cache / f"kafka-{KAFKA_VERSION}"
+    if jars.is_dir():  # without the lock, which a read-only cache would refuse
+        return jars
     with FileLock(cache / "kafka.lock"):
         if jars.is_dir():
             return jars

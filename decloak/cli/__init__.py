@@ -10,6 +10,7 @@ import typer
 from decloak.cli import (
     dead,
     demo,
+    download,
     evaluate,
     explain,
     feedback,
@@ -27,7 +28,7 @@ COMMANDS = {
     "Comments": [moderate.moderate, moderate.unveil, explain.explain],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
     "HTTP": [serve.serve, feedback.feedback],
-    "Models": [training.train, training.adapt, evaluate.evaluate],
+    "Models": [training.train, training.adapt, evaluate.evaluate, download.download],
 }
 
 app = typer.Typer(

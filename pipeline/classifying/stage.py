@@ -17,9 +17,10 @@ from pipeline.errors import DecloakError
 from pipeline.policy import Policy, load_policy
 from pipeline.records import HARMS, LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
-from pipeline.runtime.devices import pick_device
+from pipeline.runtime.devices import pick_device, precision_name
+from pipeline.runtime.hub import model_version
 from pipeline.settings import PipelineSettings
-from pipeline.versions import fingerprint
+from pipeline.versions import by_language, fingerprint
 
 _CARRIED = [field.name for field in fields(Unveiled)]
 
@@ -55,6 +56,14 @@ class ClassifyStage:
         self.version = fingerprint(self._wording.version, *(model.version for model in self.models.values()))
         harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in self.models.values()) else None
         self._no_words = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
+        encoders = {
+            language: model_version(
+                encoder.name, precision_name(device, "fp32" if encoder.trained_layers else "int8")
+            )
+            for language, model in self.models.items()
+            if (encoder := model.plan.encoder)
+        }
+        self._versions = {"model": self.version, **by_language("encoder", encoders)}
         self._repeats: RepeatCache[Assessment | None] = RepeatCache(settings.cache_size)
 
     def __call__(self, records: Sequence[Unveiled]) -> list[Verdict]:
@@ -103,7 +112,7 @@ class ClassifyStage:
         own = replace(record, spans=own_spans(record.text, record.spans)) if findings.quoted else record
         action, rule = policy.decide(own, label, scores, domain, harms, quotes_abuse)
         carried: dict[str, Any] = {name: getattr(record, name) for name in _CARRIED} | {
-            "versions": record.versions | {"model": self.version, "policy": policy.version},
+            "versions": record.versions | self._versions | {"policy": policy.version},
             "processed_at": now_ms(),
         }
         return Verdict(

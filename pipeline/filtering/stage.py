@@ -15,7 +15,7 @@ from pipeline.repeats import RepeatCache
 from pipeline.settings import PipelineSettings
 from pipeline.text.language import language_of
 from pipeline.text.reading import read
-from pipeline.versions import DECLOAK_VERSION
+from pipeline.versions import DECLOAK_VERSION, by_language
 
 
 class _Restored(NamedTuple):
@@ -35,6 +35,9 @@ class FilterStage:
             else CascadeJudge(self._scorers, settings.min_confidence)
         )
         self._profile = settings.profile
+        self._lm_versions = by_language(
+            "lm", {each: scorer.version for each, scorer in self._scorers.items()}
+        )
         self._repeats: RepeatCache[_Restored] = RepeatCache(settings.cache_size)
 
     def __call__(self, records: Sequence[Matched]) -> list[Unveiled]:
@@ -70,6 +73,7 @@ class FilterStage:
                 "profile": self._profile,
                 "lexicon": record.lexicon,
                 "filter": self.judge.version,
+                **self._lm_versions,
             },
             source=comment.source,
             processed_at=now_ms(),

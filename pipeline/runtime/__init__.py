@@ -1,10 +1,14 @@
 """Running Hugging Face encoders: int8 on a CPU, half precision on a GPU."""
 
+import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pipeline.runtime.encoder import Encoder
     from pipeline.runtime.updates import Update
+
+# Read as ONNX Runtime loads; without it, that reports to its makers and keeps an id for this machine.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def load_encoder(

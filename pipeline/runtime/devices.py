@@ -23,3 +23,7 @@ def precision(device: torch.device) -> torch.dtype:
     if device.type != "cuda":
         return torch.float32
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+
+
+def precision_name(device: torch.device, on_cpu: str = "fp32") -> str:
+    return {torch.bfloat16: "bf16", torch.float16: "fp16"}.get(precision(device), on_cpu)

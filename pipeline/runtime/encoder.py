@@ -8,7 +8,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from pipeline.runtime.batches import Batcher, padded
-from pipeline.runtime.devices import precision
+from pipeline.runtime.devices import precision, precision_name
 from pipeline.runtime.hub import load_pretrained, model_version
 from pipeline.runtime.updates import Update, apply_update, updated_version
 
@@ -23,12 +23,14 @@ def load_body(name: str, layers: int | None, update: Update | None = None) -> to
 
 
 class Encoder(ABC):
-    def __init__(self, name: str, device: torch.device, update: Update | None = None) -> None:
+    def __init__(
+        self, name: str, device: torch.device, update: Update | None = None, on_cpu: str = "fp32"
+    ) -> None:
         config = load_pretrained(AutoConfig, name)
         self.name = name
         self.device = device
         self.tokenizer = load_pretrained(AutoTokenizer, name)
-        self.version = updated_version(model_version(name), update)
+        self.version = updated_version(model_version(name, precision_name(device, on_cpu)), update)
         self.width: int = config.hidden_size
         self.max_tokens: int = min(config.max_position_embeddings, self.tokenizer.model_max_length)
         self.tokens_read = 0

@@ -16,10 +16,13 @@ from transformers import AutoConfig, AutoModel
 
 from pipeline.errors import DecloakError
 from pipeline.runtime.encoder import Encoder, Rows
-from pipeline.runtime.hub import load_pretrained
-from pipeline.runtime.updates import Update
+from pipeline.runtime.hub import load_pretrained, model_revision
+from pipeline.runtime.updates import Update, updated_version
+from pipeline.versions import fingerprint
 
 GRAPH_FORMAT = 1  # raise it when graph.py would write another graph
+
+onnxruntime.disable_telemetry_events()  # for Windows, and for a program that loaded it before we did
 
 
 def _prepare(name: str, layers: int, precision: str, path: Path, update: Update) -> None:
@@ -49,17 +52,31 @@ def _prepare(name: str, layers: int, precision: str, path: Path, update: Update)
         )
 
 
+def _graph(name: str, layers: int, precision: str, update: Update) -> Path:
+    """A graph that is there already needs no lock, so a full cache may be read-only."""
+    weights = updated_version(fingerprint(name, model_revision(name)), update)
+    path = user_cache_path("decloak") / f"encoder-{weights}-{layers}-{precision}-v{GRAPH_FORMAT}.onnx"
+    if path.exists():
+        return path
+    try:
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                _prepare(name, layers, precision, path, update)
+    except OSError as error:
+        raise DecloakError(
+            f"Cannot write in {path.parent} ({error.strerror}), which lacks {name} in {precision}: "
+            "fill it with `decloak download` and these settings, where it can be written."
+        ) from None
+    return path
+
+
 class OnnxEncoder(Encoder):
     def __init__(
         self, name: str, layers: int | None, threads: int | None, precision: str, update: Update | None = None
     ) -> None:
-        super().__init__(name, torch.device("cpu"), update)
+        super().__init__(name, torch.device("cpu"), update, precision)
         layers = layers or load_pretrained(AutoConfig, name).num_hidden_layers
-        folder = user_cache_path("decloak", ensure_exists=True)
-        path = folder / f"encoder-{self.version}-{layers}-{precision}-v{GRAPH_FORMAT}.onnx"
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                _prepare(name, layers, precision, path, update or {})
+        path = _graph(name, layers, precision, update or {})
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or torch.get_num_threads()
         # Threads that spin while they wait would starve torch and the other stages.

@@ -34,6 +34,10 @@ def test_int8_stays_close_to_fp32(int8, fp32, rows):
     assert torch.cosine_similarity(int8.encode(rows), fp32.encode(rows)).mean() > 0.97
 
 
+def test_another_precision_is_another_version(int8, fp32):
+    assert (int8.version[-5:], fp32.version[-5:]) == ("-int8", "-fp32")
+
+
 def test_padding_as_on_a_gpu_changes_nothing(fp32, rows):
     alone = torch.cat([fp32.encode([row], [[1]]) for row in rows])
     fp32.batcher = Batcher(1024, padding=1)
