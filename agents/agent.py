@@ -3,25 +3,35 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import faust
+import structlog
+from aiokafka import TopicPartition
 
 from agents.connection import client_options
 from agents.consumer import Batch, BatchConsumer
-from agents.delivery import deliver
+from agents.delivery import deliver, log_outcomes
 from agents.metrics import Metrics
+from agents.offsets import log_loss, start_new_group
 from agents.outbox import Outbox
 from agents.reading import FETCH_OPTIONS
-from agents.step import Passed, Refused, Step
+from agents.step import Outcome, Step
+from agents.transactions import TransactionFailed, Transactions
+from agents.values import RegistryUnreachable
+from agents.waiting import GivenUp, Waiting, unless
+
+log = structlog.get_logger()
 
 # Short batches keep a stop or a rebalance quick, however slow the model is.
 BATCH_SECONDS = 2
 FIRST_BATCH = 8
 REBALANCE_SECONDS = 120
+REGISTRY_RETRY_SECONDS = 2
 
 # They narrate every step, and print an event's value when it fails. The worker reports their crashes.
 for _name in ("faust", "mode", "agents.agent", "agents.consumer"):
@@ -53,18 +63,22 @@ class StageAgent:
     ) -> None:
         self.step = step
         self.finished_at = time.monotonic()
+        self.waiting = Waiting()
         self._outbox = outbox
         self._metrics = metrics
         self._thread = thread
         self._work: Future[Any] | None = None
         self._failure: BaseException | None = None
         self._failed = asyncio.Event()
+        self._stopping = False
+        metrics.add_stage(step.name)
 
         settings = step.settings
-        group = f"{settings.group or f'decloak.{settings.prefix}'}.{step.name}"
+        group = self._group = f"{settings.group or f'decloak.{settings.prefix}'}.{step.name}"
         self.app = _App(
             group,
             loop=asyncio.get_running_loop(),
+            env={},  # or variables such as APP_VERSION and BROKER_URL override these arguments
             datadir=scratch / step.name,
             broker_commit_interval=1,
             stream_recovery_delay=0,
@@ -76,12 +90,15 @@ class StageAgent:
         self.app.transport.Consumer = BatchConsumer  # type: ignore[misc]
         self.consumer: BatchConsumer = self.app.consumer  # type: ignore[assignment]
         self.consumer.limit = min(FIRST_BATCH, settings.batch_records)
+        self.consumer.topic = step.route[0]
+        self.consumer.waiting = self.waiting
+        self.consumer.report_loss = self._report_loss
+        if settings.delivery == "exactly-once":
+            self.consumer.exactly_once = Transactions(step, group, self._finish)
         self.consumer.options = {
             **client_options(settings),
             **FETCH_OPTIONS,
             "group_id": group,
-            # Skipping on an inner topic would lose comments that an earlier stage has acknowledged.
-            "auto_offset_reset": settings.start if step.name == "match" else "earliest",
             "session_timeout_ms": int(settings.session_seconds * 1000),
             "heartbeat_interval_ms": int(min(settings.session_seconds / 3, 1) * 1000),
             "rebalance_timeout_ms": REBALANCE_SECONDS * 1000,
@@ -99,6 +116,8 @@ class StageAgent:
             try:
                 await self._handle(batch)
                 event.ack()
+            except (GivenUp, TransactionFailed):
+                batch.given_up = not self._stopping
             except Exception as error:
                 # Faust would restart the agent and carry on. Stopping keeps the batch for the next worker.
                 self._failure = error
@@ -108,17 +127,47 @@ class StageAgent:
 
     async def _handle(self, batch: Batch) -> None:
         step = self.step
-
-        def timed() -> tuple[list[Passed | Refused], float]:
-            began = time.monotonic()
-            return step.run(batch.records), time.monotonic() - began
-
-        outcomes, seconds = await self._in_thread(timed)
-        passed, refused = await deliver(self._outbox, outcomes, step.name, step.route[1], step.topics.dead)
-
+        outcomes, seconds = await self._run_step(batch)
+        self._fit_batch_limit(len(batch.records), seconds)
+        with self.waiting:
+            if transactions := self.consumer.exactly_once:
+                await self.consumer.unless_deleted(batch, transactions.commit(batch.positions, outcomes))
+            else:
+                self._finish(
+                    await deliver(self._outbox, outcomes, step.name, step.route[1], step.topics.dead)
+                )
         self.finished_at = time.monotonic()
-        size, limit = len(batch.records), self.consumer.limit
-        self._metrics.count_batch(step.name, size, size / limit, seconds, passed, refused)
+
+    async def _run_step(self, batch: Batch) -> tuple[list[Outcome], float]:
+        """Hold the batch while the schema registry is away, but not a rebalance or a stop."""
+
+        def timed() -> tuple[list[Outcome], float]:
+            began = time.monotonic()
+            return self.step.run(batch.records), time.monotonic() - began
+
+        with ExitStack() as held:
+            while True:
+                try:
+                    return await self._in_thread(timed)
+                except RegistryUnreachable as error:
+                    log.warning("registry_unreachable", stage=self.step.name, detail=str(error))
+                    if not self.waiting.seconds:
+                        held.enter_context(self.waiting)
+                await unless(
+                    lambda: self._stopping or self.app.rebalancing, asyncio.sleep(REGISTRY_RETRY_SECONDS)
+                )
+
+    def _finish(self, outcomes: Sequence[Outcome]) -> None:
+        log_outcomes(outcomes, self.step.name)
+        self._metrics.count_outcomes(self.step.name, outcomes)
+
+    def _report_loss(self, partition: TopicPartition, offsets: range) -> None:
+        log_loss(partition, offsets, stage=self.step.name)
+        self._metrics.count_lost(self.step.name, len(offsets))
+
+    def _fit_batch_limit(self, size: int, seconds: float) -> None:
+        step, limit = self.step, self.consumer.limit
+        self._metrics.time_batch(step.name, size / limit, seconds)
         if size >= limit or seconds > BATCH_SECONDS:
             affordable = int(size * BATCH_SECONDS / max(seconds, 1e-6))
             self.consumer.limit = max(1, min(affordable, 4 * limit, step.settings.batch_records))
@@ -136,13 +185,19 @@ class StageAgent:
 
     async def run(self) -> None:
         """Join the group and consume. Returns only by raising what went wrong."""
+        # Only the input: skipping on an inner topic would lose what an earlier stage has acknowledged.
+        if (topic := self.step.route[0]) == self.step.topics.input:
+            await start_new_group(self.step.settings, self._group, topic)
         await self.app.start()
         await self.app.wait(self._failed.wait())
         raise self._failure or self.app.crash_reason or RuntimeError("Faust stopped by itself")
 
     async def stop(self) -> None:
         """Finish the batch in hand, commit and leave the group."""
+        self._stopping = True
         if self.app.started:
             await self.app.stop()
+        if self.consumer.exactly_once:
+            await self.consumer.exactly_once.close()
         if self._failure is not None:
             raise self._failure

@@ -2,23 +2,37 @@
 
 Stock Faust tracks each offset, drops a fetch that meets a rebalance, crawls over offset gaps and hides
 fatal group errors. Here one fetch is one event, the next fetch waits for its acknowledgement, and what is
-committed is aiokafka's own position after that fetch. A rebalance resets those positions, so nothing
-needs seeking back. This leans on private parts of Faust and aiokafka, which is why both are pinned.
+committed is aiokafka's own position after that fetch. Each assignment starts from the committed offsets,
+so giving up a batch takes only a rejoin. This leans on private parts of Faust and aiokafka, which is why
+both are pinned.
 """
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import structlog
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
-from aiokafka.errors import CommitFailedError, IllegalStateError
+from aiokafka.cluster import ClusterMetadata
+from aiokafka.errors import (
+    CommitFailedError,
+    IllegalStateError,
+    KafkaConnectionError,
+    KafkaTimeoutError,
+    NoOffsetForPartitionError,
+    OffsetOutOfRangeError,
+)
 from faust.transport.drivers import aiokafka as driver
 from faust.types.tuples import TP, ConsumerMessage
 from mode import Service
 from mode.threads import WorkerThread
+
+from agents.client import FailoverClient
+from agents.offsets import OffsetRecovery, committed_offsets
+from agents.transactions import TransactionFailed, Transactions
+from agents.waiting import GivenUp, Waiting, unless
 
 log = structlog.get_logger()
 
@@ -36,6 +50,7 @@ class Batch:
     assignment: Any  # aiokafka's; it stops being active when the group has rebalanced
     generation: int
     taken: bool = False
+    given_up: bool = False  # so it must be read again
     finished: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -51,7 +66,10 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
     Worker = _DaemonThread
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
-        return AIOKafkaConsumer(**self.consumer.options)  # type: ignore[attr-defined]
+        owner = cast(BatchConsumer, self.consumer)
+        kafka = AIOKafkaConsumer(**owner.options, auto_offset_reset="none")
+        FailoverClient.install(kafka).cluster.add_listener(owner.notice_deletion)
+        return kafka
 
     async def on_thread_stop(self) -> None:
         with suppress(asyncio.CancelledError):  # aiokafka leaks one when it stops between retries of a fetch
@@ -62,11 +80,21 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
 class BatchConsumer(driver.Consumer):
     options: dict[str, Any]  # for aiokafka; Faust has no setting for read_committed
+    topic: str
+    waiting: Waiting
+    report_loss: Callable[[TopicPartition, range], None]
+    exactly_once: Transactions | None = None  # which then commits the offsets
     limit = 1  # records in the next batch
+    _prepared: Any = None  # the assignment whose positions are ours
+    _deleted: Any = None  # the assignment whose topic was deleted
     _current: Batch | None = None
     _acknowledged: Batch | None = None
     _committed: tuple[int, dict[TopicPartition, int]] | None = None
     _ready_generation: int | None = None
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._recovery = OffsetRecovery()
 
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
@@ -74,6 +102,11 @@ class BatchConsumer(driver.Consumer):
     @property
     def _kafka(self) -> AIOKafkaConsumer:
         return self._thread._ensure_consumer()
+
+    @property
+    def _assignment(self) -> Any:
+        subscription = self._thread._consumer and self._kafka._subscription.subscription
+        return subscription and subscription.assignment
 
     async def _on_thread(self, call: Coroutine[Any, Any, Result]) -> Result:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, self._thread.thread_loop))
@@ -89,22 +122,96 @@ class BatchConsumer(driver.Consumer):
         return batch
 
     async def _take(self, wait_ms: int, most: int) -> Batch:
-        fetched = await self._kafka.getmany(timeout_ms=wait_ms, max_records=most)  # raises group errors
-        assignment = self._kafka._subscription.subscription.assignment
+        try:
+            fetched = await self._kafka.getmany(timeout_ms=wait_ms, max_records=most)  # raises group errors
+        except (NoOffsetForPartitionError, OffsetOutOfRangeError) as error:
+            fetched = {}
+            self._kafka._subscription._fetch_count = 0  # or aiokafka takes this fetch to be going on for ever
+            if isinstance(error, OffsetOutOfRangeError) and self._assignment is self._prepared:
+                await self._pass_deleted_records(error)
+        assignment = self._assignment
         states = {each: assignment.state_value(each) for each in assignment.tps}
         positions = {each: state.position for each, state in states.items() if state.has_valid_position}
         records = [record for found in fetched.values() for record in found]
         return Batch(records, positions, assignment, self.app.consumer_generation_id)
 
+    async def _pass_deleted_records(self, error: OffsetOutOfRangeError) -> None:
+        assignment = self._assignment
+        with suppress(GivenUp, KafkaTimeoutError):  # the next fetch meets the same error
+            lost = await unless(lambda: not assignment.active, self._recovery.recover(self._kafka, error))
+            for partition, offsets in lost.items():
+                self.report_loss(partition, offsets)
+
     async def _drain_messages(self, fetcher: Any) -> None:
         while not (self.should_stop or fetcher.should_stop):
             batch = self._current = await self._on_thread(self._fetch())
-            if not batch.records:
-                self._acknowledged = batch  # it may still have passed markers and aborted records
+            if batch.assignment is not self._prepared:
+                with suppress(GivenUp), self.waiting:
+                    await self._prepare(batch.assignment)
                 continue
-            await self._hand_over(batch)
-            if batch.taken and batch is not self._acknowledged:
-                return  # the agent failed, and a later position would pass its batch
+            if batch.records:
+                await self._hand_over(batch)
+            else:
+                await self._pass_empty(batch)
+            if batch.given_up:
+                await self._on_thread(self._rejoin(batch.assignment))
+            elif batch.taken and batch is not self._acknowledged:
+                return  # the agent failed or is stopping, and a later position would pass its batch
+
+    async def _prepare(self, assignment: Any) -> None:
+        """Fence the last owner, and only then go to the committed offsets. What was fetched is dropped."""
+
+        def moved_on() -> bool:
+            return not assignment.active or self._kafka._subscription.reassignment_in_progress
+
+        if self.exactly_once:
+            await unless(moved_on, self.exactly_once.take_over(assignment.tps))
+        offsets = await self._on_thread(unless(moved_on, self._seek_to_committed(assignment)))
+        if self.exactly_once:
+            self.exactly_once.note_committed(offsets)
+        self._prepared = assignment
+        self._acknowledged = Batch([], offsets, assignment, self.app.consumer_generation_id)
+
+    async def _seek_to_committed(self, assignment: Any) -> dict[TopicPartition, int]:
+        """Without an offset a partition is read from 0, so that what it has already lost is reported."""
+        numbers = [each.partition for each in assignment.tps]
+        committed = await committed_offsets(self._kafka, self.topic, numbers, stable=bool(self.exactly_once))
+        if not assignment.active:
+            raise GivenUp
+        offsets = dict.fromkeys(assignment.tps, 0) | committed
+        for partition, offset in offsets.items():
+            self._kafka.seek(partition, offset)
+        return offsets
+
+    async def _pass_empty(self, batch: Batch) -> None:
+        """It may still have passed markers and aborted records."""
+        try:
+            if self.exactly_once:
+                with self.waiting:
+                    await self.unless_deleted(batch, self.exactly_once.commit(batch.positions, []))
+            self._acknowledged = batch
+        except (GivenUp, TransactionFailed):
+            batch.given_up = True
+
+    async def _rejoin(self, assignment: Any) -> None:
+        """This also tells a zombie that its partitions have gone, before it fences their rightful owner."""
+        if assignment.active and not self._kafka._subscription.reassignment_in_progress:
+            self._kafka._coordinator.request_rejoin()
+        while assignment.active:
+            self._kafka._coordinator.check_errors()
+            with self._kafka._subscription.fetch_context():  # aiokafka will not rejoin for an idle consumer
+                await asyncio.sleep(0.05)
+
+    def notice_deletion(self, cluster: ClusterMetadata) -> None:
+        assignment = self._assignment
+        known = assignment is self._deleted
+        if assignment and assignment.tps and not known and not cluster.partitions_for_topic(self.topic):
+            self._deleted = assignment
+            self._kafka._coordinator.request_rejoin()
+
+    async def unless_deleted(self, batch: Batch, commit: Coroutine[Any, Any, Result]) -> Result:
+        """A commit is retried until the topic exists again, and would then skip the new topic's records."""
+        return await unless(lambda: batch.assignment is self._deleted, commit)
 
     @Service.task
     async def _raise_group_errors(self) -> None:
@@ -152,11 +259,16 @@ class BatchConsumer(driver.Consumer):
 
     async def force_commit(self, topics: Any = None, start_new_transaction: bool = True) -> bool:
         batch = self._acknowledged
-        if batch is None or not batch.positions or self._committed == (batch.generation, batch.positions):
+        if (
+            self.exactly_once
+            or batch is None
+            or not batch.positions
+            or self._committed == (batch.generation, batch.positions)
+        ):
             return False
         try:
-            await self._on_thread(self._commit_positions(batch))
-        except (CommitFailedError, IllegalStateError):
+            await self._on_thread(self.unless_deleted(batch, self._commit_positions(batch)))
+        except (CommitFailedError, IllegalStateError, GivenUp):
             log.warning("commit_lost", group=self.app.conf.id)  # the new owner repeats the work
             return False
         self._committed = (batch.generation, batch.positions)
@@ -170,16 +282,24 @@ class BatchConsumer(driver.Consumer):
         """Faust's stall warnings read the per-offset records that are not kept here; `lag` replaces them."""
 
     async def lag(self) -> dict[int, int] | None:
-        """Unfinished records in each partition, asked of the broker. None while outside the group."""
+        """Unfinished records in each partition. None outside the group; a KafkaError if Kafka is at fault."""
+        if self._thread._consumer is None or self._kafka._fetcher is None:
+            raise KafkaConnectionError
         batch = self._acknowledged
         if self.app.rebalancing or batch is None or not batch.assignment.active:
-            return None
-        if len(batch.positions) < len(batch.assignment.tps):
+            await self._on_thread(self._reach_coordinator())
             return None
         if not batch.assignment.tps:
-            return {} if await self._on_thread(self._reaches_broker()) else None
+            await self._on_thread(self._reach_coordinator())
+            return {}
         ends = await self._on_thread(self._kafka.end_offsets(list(batch.assignment.tps)))
         return {each.partition: max(0, ends[each] - at) for each, at in batch.positions.items()}
 
-    async def _reaches_broker(self) -> bool:
-        return await self._kafka._client.force_metadata_update()
+    async def _reach_coordinator(self) -> None:
+        coordinator = self._kafka._coordinator
+        if not (
+            await self._kafka._client.force_metadata_update()
+            and coordinator
+            and coordinator.coordinator_id is not None
+        ):
+            raise KafkaConnectionError

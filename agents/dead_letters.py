@@ -1,10 +1,12 @@
 """Reading dead letters, and sending them back to the stage that refused them."""
 
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from aiokafka import ConsumerRecord
+from pydantic_core import to_json
 
 from agents.delivery import OWN_HEADERS
 from agents.outbox import Outbox, Outgoing
@@ -13,7 +15,11 @@ from agents.selection import Selection
 from agents.settings import StreamSettings
 from agents.step import ID_HEADER, place, source_of
 from agents.topics import Topics
+from agents.values import is_framed
 from pipeline.errors import BadRecord, DecloakError
+
+if TYPE_CHECKING:
+    from agents.values.registry import Registry
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +39,13 @@ class DeadLetter:
         notes = {name: headers.get(OWN_HEADERS + name, "") for name in names}
         return cls(record, truncated="decloak.truncated" in headers, **notes)
 
-    def to_dict(self) -> dict[str, object]:
+    def to_dict(self, registry: "Registry | None" = None) -> dict[str, object]:
+        """A value that the registry can decode is shown as JSON."""
+        value = self.record.value
+        if registry and value is not None and is_framed(self.record):
+            with suppress(BadRecord):
+                value = to_json(registry.decode(self.record))
+
         def readable(data: bytes | None) -> str | None:
             return None if data is None else data.decode(errors="backslashreplace")
 
@@ -44,7 +56,7 @@ class DeadLetter:
             "letter": place(source_of(self.record)),
             "timestamp": self.record.timestamp,
             "key": readable(self.record.key),
-            "value": readable(self.record.value),
+            "value": readable(value),
         }
 
 

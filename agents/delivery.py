@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import structlog
 
 from agents.outbox import Outbox, Outgoing
-from agents.step import ID_HEADER, Passed, Refused, place
+from agents.step import ID_HEADER, Outcome, Passed, Refused, Skipped, place
+from pipeline.records import Verdict
 
 log = structlog.get_logger()
 
 OWN_HEADERS = "decloak."
 SHORTEST_CUT = 512
+LOGGED_BYTES = 1000
 
 
 def dead_letter(refused: Refused, stage: str, topic: str, cut: int | None = None) -> Outgoing:
@@ -32,9 +34,9 @@ def dead_letter(refused: Refused, stage: str, topic: str, cut: int | None = None
 
 
 async def deliver(
-    outbox: Outbox, outcomes: Sequence[Passed | Refused], stage: str, topic: str, dead_topic: str
-) -> tuple[list[Passed], list[Refused]]:
-    """Return what went to `topic` and what went to `dead_topic`, once the broker has confirmed it all."""
+    outbox: Outbox, outcomes: Sequence[Outcome], stage: str, topic: str, dead_topic: str
+) -> list[Outcome]:
+    """Return each record's outcome in the end, once the broker has confirmed it all."""
     refused = [each for each in outcomes if isinstance(each, Refused)]
     passed = {
         Outgoing(topic, each.value, each.read.key, each.read.headers): each
@@ -52,8 +54,16 @@ async def deliver(
         cut = letter.size // 2
         while await outbox.send([dead_letter(letters[letter], stage, dead_topic, cut)]):
             cut //= 2
-    for each in refused:
-        log.warning(
-            "dead_letter", stage=stage, reason=each.reason, detail=each.detail, source=place(each.source)
-        )
-    return list(passed.values()), refused
+    return [*passed.values(), *refused, *(each for each in outcomes if isinstance(each, Skipped))]
+
+
+def log_outcomes(outcomes: Sequence[Outcome], stage: str) -> None:
+    """The logs drop `text` unless the setting `log_text` is on."""
+    for each in outcomes:
+        if isinstance(each, Refused):
+            text = each.read.value[:LOGGED_BYTES].decode(errors="backslashreplace")
+            notes = {"reason": each.reason, "detail": each.detail, "source": place(each.source)}
+            log.warning("dead_letter", stage=stage, **notes, text=text)
+        elif isinstance(each, Passed) and isinstance(verdict := each.output, Verdict):
+            notes = {"action": verdict.action, "rule": verdict.rule, "source": place(each.source)}
+            log.debug("verdict", **notes, text=verdict.text)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import structlog
 from aiohttp import web
@@ -22,40 +22,51 @@ CONTACT_SECONDS = 10
 
 
 class StageHealth:
-    """A stage is consuming if it finishes batches, or if the broker says that there is nothing to do."""
+    """A stage has stalled if it makes no progress for a reason that a restart might cure."""
 
     def __init__(self, agent: StageAgent, metrics: Metrics) -> None:
         self.name = agent.step.name
         self._agent = agent
         self._metrics = metrics
-        self._caught_up_at: float | None = None
+        self._blameless_at: float | None = None  # when it last had nothing to do, or others held it up
+        self._probed_at = 0.0
         self._contact_at: float | None = None
 
     async def watch(self) -> None:
-        self._caught_up_at = time.monotonic()
+        self._blameless_at = time.monotonic()
         said = "consuming"
         while True:
-            with suppress(KafkaError, TimeoutError):
-                async with asyncio.timeout(CONTACT_SECONDS / 2):
-                    lag = await self._agent.consumer.lag()
-                if lag is not None:
-                    self._contact_at = time.monotonic()
-                    self._metrics.set_lag(self.name, lag)
-                    if not any(lag.values()):
-                        self._caught_up_at = self._contact_at
-            if self._contact_at and said != (said := self.state()):
-                log.warning("health_changed", stage=self.name, state=said)
+            blameless = await self._is_blameless()
+            self._probed_at = time.monotonic()
+            if blameless:
+                self._blameless_at = self._probed_at
+            state = self.state()
+            if self._contact_at and state != said:
+                log.warning("health_changed", stage=self.name, state=state)
+                said = state
             await asyncio.sleep(PROBE_SECONDS if self._contact_at else PROBE_SECONDS / 10)
 
+    async def _is_blameless(self) -> bool:
+        agent = self._agent
+        try:
+            async with asyncio.timeout(CONTACT_SECONDS / 2):
+                lag = await agent.consumer.lag()
+        except (KafkaError, TimeoutError):
+            return not agent.busy
+        if lag is not None:
+            self._contact_at = time.monotonic()
+            self._metrics.set_lag(self.name, lag)
+        return bool(agent.waiting.seconds) or (lag is not None and not any(lag.values()))
+
     def state(self) -> str:
-        if self._caught_up_at is None:
+        if self._blameless_at is None:
             return "loading"
-        now = time.monotonic()
-        if now - max(self._caught_up_at, self._agent.finished_at) > self._agent.step.settings.stall_seconds:
+        now, agent = time.monotonic(), self._agent
+        if self._probed_at - max(self._blameless_at, agent.finished_at) > agent.step.settings.stall_seconds:
             return "stalled"
         if self._contact_at is None or now - self._contact_at > CONTACT_SECONDS:
             return "disconnected"
-        return "consuming"
+        return "waiting" if agent.waiting.seconds > CONTACT_SECONDS else "consuming"
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from agents.step import Passed, Refused
+from agents.step import Outcome, Passed, Refused, Skipped
 from pipeline.records import Unveiled, Verdict
 
 SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
@@ -25,6 +25,8 @@ class Metrics:
 
         self._records = counter("records", "Records finished.", "stage", "outcome")
         self._dead = counter("dead_letters", "Dead letters written.", "stage", "reason")
+        self._lost = counter("lost_records", "Offsets deleted before the stage had read them.", "stage")
+        self.deleted_topics = counter("deleted_topics", "Topics deleted while the worker ran.")
         self._cloaks = counter("cloaks", "Spans found.", "cloak")
         self._labels = counter("labels", "Verdicts written.", "label", "action")
         self._fill = histogram("batch_fill", "A batch's size as a share of its limit.", SHARES)
@@ -34,16 +36,28 @@ class Metrics:
         )
         self._lagging: dict[str, set[int]] = {}
 
-    def count_batch(
-        self, stage: str, size: int, fill: float, seconds: float, passed: list[Passed], refused: list[Refused]
-    ) -> None:
+    def add_stage(self, stage: str) -> None:
+        """Prometheus sees no increase in a counter that first appears above zero."""
+        self._lost.labels(stage)
+        for outcome in "passed", "dead", "tombstone", "skipped":
+            self._records.labels(stage, outcome)
+
+    def time_batch(self, stage: str, fill: float, seconds: float) -> None:
         self._fill.labels(stage).observe(fill)
         self._model.labels(stage).observe(seconds)
+
+    def count_lost(self, stage: str, offsets: int) -> None:
+        self._lost.labels(stage).inc(offsets)
+
+    def count_outcomes(self, stage: str, outcomes: Sequence[Outcome]) -> None:
+        passed = [each for each in outcomes if isinstance(each, Passed)]
         self._records.labels(stage, "passed").inc(len(passed))
-        self._records.labels(stage, "dead").inc(len(refused))
-        self._records.labels(stage, "tombstone").inc(size - len(passed) - len(refused))
-        for each in refused:
-            self._dead.labels(stage, each.reason).inc()
+        for reason, count in Tally(each.reason for each in outcomes if isinstance(each, Skipped)).items():
+            self._records.labels(stage, reason).inc(count)
+        for each in outcomes:
+            if isinstance(each, Refused):
+                self._records.labels(stage, "dead").inc()
+                self._dead.labels(stage, each.reason).inc()
         outputs = [each.output for each in passed]
         for cloak, count in Tally(s.cloak for o in outputs if type(o) is Unveiled for s in o.spans).items():
             self._cloaks.labels(cloak).inc(count)

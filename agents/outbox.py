@@ -10,8 +10,17 @@ from functools import lru_cache
 
 import structlog
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, KafkaTimeoutError, MessageSizeTooLargeError, RecordListTooLargeError
+from aiokafka.admin.config_resource import ConfigResourceType
+from aiokafka.errors import (
+    IncompatibleBrokerVersion,
+    KafkaError,
+    KafkaTimeoutError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
+)
 from aiokafka.partitioner import murmur2
+from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka.protocol.admin import DescribeConfigsRequest
 
 from agents.connection import connected
 from agents.settings import StreamSettings
@@ -21,7 +30,12 @@ log = structlog.get_logger()
 
 Headers = Sequence[tuple[str, bytes | None]]
 
+TOO_LARGE = MessageSizeTooLargeError, RecordListTooLargeError
+
 BATCH_BYTES = 256 * 1024
+REQUEST_BYTES = 1_046_528  # Event Hubs' limit, and just under the 1 MiB of many others
+ENVELOPE_BYTES = 1024  # the most that a request adds to a batch
+KAFKAS_MESSAGE_BYTES = 1_048_588  # max.message.bytes, unless someone has set it
 ORDINARY_BYTES = 4096  # a topic that refuses this much is at fault, not the record
 RETRY_SECONDS = 1
 KEYLESS_RUN = 32  # records that share a partition, since each partition written to costs a batch
@@ -51,10 +65,14 @@ def _key_hash(key: bytes) -> int:
 class Outbox:
     """Keeps one batch in flight a partition, so that a retried or refused batch is never overtaken."""
 
-    def __init__(self, producer: AIOKafkaProducer, patient: bool) -> None:
+    def __init__(self, producer: AIOKafkaProducer, settings: StreamSettings, patient: bool = False) -> None:
         self._producer = producer
+        self._settings = settings
         self._patient = patient
         self._turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
+        self._request_bytes = settings.max_request_bytes or REQUEST_BYTES
+        self._in_flight_bytes = 0
+        self._room = asyncio.Condition()
 
     async def send(self, records: Sequence[Outgoing]) -> list[Outgoing]:
         """Return the records that were too large for their topic. All the others are confirmed."""
@@ -73,9 +91,6 @@ class Outbox:
             too_large += result
         return too_large
 
-    async def reaches_broker(self) -> bool:
-        return await self._producer.client.force_metadata_update()
-
     async def _partition_count(self, topic: str) -> int:
         while True:
             try:
@@ -84,9 +99,11 @@ class Outbox:
                 await self._wait_or_give_up(error, topic)
 
     async def _send_queue(self, queue: list[Outgoing], topic: str, partition: int) -> list[Outgoing]:
-        too_large = []
+        too_large: list[Outgoing] = []
         done, most = 0, len(queue)
         while done < len(queue):
+            if partition >= await self._partition_count(topic):  # it was deleted, and made anew with fewer
+                return too_large + await self.send(queue[done:])
             batch = self._producer.create_batch()
             for record in queue[done : done + most]:
                 headers = list(record.headers)
@@ -94,9 +111,10 @@ class Outbox:
                     break
             count = batch.record_count()
             try:
-                await (await self._producer.send_batch(batch, topic, partition=partition))
+                async with self._room_for(batch.size() + ENVELOPE_BYTES, topic):
+                    await self._send_batch(batch, topic, partition)
                 done, most = done + count, most * 2
-            except (MessageSizeTooLargeError, RecordListTooLargeError):
+            except TOO_LARGE:
                 if count > 1:
                     most = count // 2
                 elif queue[done].size > ORDINARY_BYTES:
@@ -110,6 +128,42 @@ class Outbox:
             except KafkaError as error:
                 await self._wait_or_give_up(error, topic)
         return too_large
+
+    async def _send_batch(self, batch: BatchBuilder, topic: str, partition: int) -> None:
+        await (await self._producer.send_batch(batch, topic, partition=partition))
+
+    @asynccontextmanager
+    async def _room_for(self, size: int, topic: str) -> AsyncIterator[None]:
+        """Keep all that is in flight within one request's size.
+
+        aiokafka merges a broker's batches into one request, and a broker answers a request that is too
+        large only by hanging up, which looks like an outage.
+        """
+        if size > self._request_bytes and (
+            self._settings.max_request_bytes or not await self._is_roomy(topic)
+        ):
+            raise MessageSizeTooLargeError
+        async with self._room:
+            await self._room.wait_for(
+                lambda: not self._in_flight_bytes or self._in_flight_bytes + size <= self._request_bytes
+            )
+            self._in_flight_bytes += size
+        try:
+            yield
+        finally:
+            self._in_flight_bytes -= size
+            async with self._room:
+                self._room.notify_all()
+
+    async def _is_roomy(self, topic: str) -> bool:
+        """Whether someone has raised the topic's limit, which shows that its brokers take large requests."""
+        client = self._producer.client
+        request = DescribeConfigsRequest([(ConfigResourceType.TOPIC, topic, ["max.message.bytes"])])
+        try:
+            (resource,) = (await client.send(client.get_random_node(), request)).to_object()["resources"]
+        except IncompatibleBrokerVersion:
+            return False
+        return any(int(each["config_value"]) > KAFKAS_MESSAGE_BYTES for each in resource["config_entries"])
 
     async def _wait_or_give_up(self, error: KafkaError, topic: str) -> None:
         name = type(error).__name__
@@ -126,4 +180,4 @@ class Outbox:
 async def open_outbox(settings: StreamSettings, patient: bool = False) -> AsyncIterator[Outbox]:
     """A patient outbox waits out a broker outage of any length; another gives up within a minute or two."""
     async with connected(AIOKafkaProducer, settings, acks="all", max_batch_size=BATCH_BYTES) as producer:
-        yield Outbox(producer, patient)
+        yield Outbox(producer, settings, patient)

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 
 from aiokafka import ConsumerRecord
 
-from agents.reading import Reader
+from agents.reading import LAST_OFFSET, TopicReader
 from pipeline.errors import DecloakError
 from pipeline.records import now_ms
 
-LAST_OFFSET = 2**63 - 1
+OLDEST = -1  # the start of a range that names none
 LATE_RUN = 10_000  # so many records in a row stamped past `until` end a partition's range
 
 _UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
@@ -42,7 +42,7 @@ def parse_offsets(typed: Sequence[str]) -> dict[int | None, range]:
         if found is None:
             raise ValueError(f"{part!r} is no range: write START:END or PARTITION=START:END, such as 0:500")
         partition = int(found[1]) if found[1] else None
-        offsets = range(int(found[2] or 0), int(found[3] or LAST_OFFSET))
+        offsets = range(int(found[2] or OLDEST), int(found[3] or LAST_OFFSET))
         if offsets.start > offsets.stop:
             raise ValueError(f"{part} ends before it starts")
         if ranges.setdefault(partition, offsets) is not offsets:
@@ -69,7 +69,7 @@ class Selection:
         early = self.since is not None and record.timestamp < self.since
         return not early and (self.until is None or record.timestamp < self.until)
 
-    async def ranges(self, reader: Reader) -> dict[int, range]:
+    async def ranges(self, reader: TopicReader) -> dict[int, range]:
         """Each chosen partition's offsets, ending no later than the topic ends now."""
         extent = await reader.extent()
         if unknown := sorted(
@@ -85,6 +85,8 @@ class Selection:
                 continue
             start = max(held.start, wanted.start, 0 if starts is None else starts.get(number, held.stop))
             stop = min(held.stop, wanted.stop)
+            if wanted.start != OLDEST:
+                reader.note_loss(number, range(wanted.start, min(held.start, wanted.stop)))
             if number in ends:
                 stop = min(
                     stop, await self._last_in_time(reader, number, range(max(start, ends[number]), stop))
@@ -92,7 +94,7 @@ class Selection:
             chosen[number] = range(start, max(start, stop))
         return chosen
 
-    async def _last_in_time(self, reader: Reader, partition: int, rest: range) -> int:
+    async def _last_in_time(self, reader: TopicReader, partition: int, rest: range) -> int:
         """One record stamped in the future must not cut off all that follow it."""
         stop, late = rest.start, 0
         async with aclosing(reader.read({partition: rest})) as batches:
@@ -103,6 +105,6 @@ class Selection:
                         return stop
         return stop
 
-    async def read(self, reader: Reader) -> AsyncGenerator[list[ConsumerRecord], None]:
+    async def read(self, reader: TopicReader) -> AsyncGenerator[list[ConsumerRecord], None]:
         async for records, _ in reader.read(await self.ranges(reader)):
             yield [record for record in records if self.admits(record)]

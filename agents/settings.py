@@ -1,11 +1,28 @@
 """The settings that say which Kafka to use, and how."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, Field, SecretStr
 
 TOPIC_NAME = r"^[A-Za-z0-9._-]{1,200}$"
+HTTP_URL = r"^https?://"
+
+
+def pairs(entries: Iterable[str]) -> list[tuple[str, str]]:
+    split = [entry.partition("=") for entry in entries]
+    if not all(name.strip() and equals for name, equals, _ in split):
+        raise ValueError("should be NAME=VALUE")
+    return [(name.strip(), value.strip()) for name, _, value in split]
+
+
+def _checked_pairs(entries: list[str]) -> list[str]:
+    pairs(entries)
+    return entries
+
+
+Pairs = Annotated[list[str], AfterValidator(_checked_pairs)]
 
 
 class StreamSettings(BaseModel):
@@ -26,7 +43,11 @@ class StreamSettings(BaseModel):
         description="Each stage joins the group GROUP.STAGE; decloak.PREFIX if unset.",
     )
     start: Literal["earliest", "latest"] = Field(
-        default="earliest", description="Where a group with no committed offset starts on the input topic."
+        default="earliest", description="Where a group with no offsets at all starts on the input topic."
+    )
+    delivery: Literal["at-least-once", "exactly-once"] = Field(
+        default="at-least-once",
+        description="Exactly-once commits outputs and offsets in Kafka transactions.",
     )
     text_field: str = Field(
         default="text", description="The field that holds the comment; a.b for a nested one."
@@ -35,6 +56,20 @@ class StreamSettings(BaseModel):
     value_format: Literal["json", "text"] = Field(
         default="json",
         description="Whether a value on the input topic is a JSON object or the comment itself.",
+    )
+    only: Pairs = Field(
+        default=[],
+        description="FIELD=VALUE that a record must have, or else it is counted and skipped; repeatable.",
+    )
+    schema_registry: str | None = Field(
+        default=None,
+        pattern=HTTP_URL,
+        description="URL of a Confluent-compatible registry, for Avro, Protobuf and JSON Schema values.",
+    )
+    schema_registry_username: str | None = Field(default=None, description="The registry's user or API key.")
+    schema_registry_password: SecretStr | None = Field(default=None, description="That user's password.")
+    schema_registry_ca: Path | None = Field(
+        default=None, description="PEM file of the authorities that the registry's certificate may come from."
     )
 
     partitions: int = Field(default=6, ge=1, description="Partitions of a topic that decloak creates.")
@@ -49,6 +84,11 @@ class StreamSettings(BaseModel):
     )
 
     batch_records: int = Field(default=512, ge=1, description="The most records that an agent takes at once.")
+    max_request_bytes: int | None = Field(
+        default=None,
+        ge=16_384,
+        description="The largest request that the broker takes; just under 1 MB if unset.",
+    )
     session_seconds: float = Field(
         default=15, gt=0, description="How long a dead worker keeps its partitions before another takes them."
     )
@@ -66,12 +106,24 @@ class StreamSettings(BaseModel):
     tls_cert: Path | None = Field(default=None, description="PEM file with the client's certificate.")
     tls_key: Path | None = Field(default=None, description="PEM file with the client's key.")
     tls_key_password: SecretStr | None = Field(default=None, description="The password of that key.")
-    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] = Field(
         default="PLAIN", description="How to log in to Kafka."
     )
     sasl_username: str | None = Field(default=None, description="The Kafka user. Setting it turns SASL on.")
     sasl_password: SecretStr | None = Field(default=None, description="That user's password.")
+    sasl_token_url: str | None = Field(
+        default=None, pattern=HTTP_URL, description="For OAUTHBEARER: the issuer's token endpoint."
+    )
+    sasl_scope: str | None = Field(default=None, description="The scope to ask that issuer for.")
+    sasl_token_file: Path | None = Field(
+        default=None, description="For OAUTHBEARER: a file that holds a token, read at each login."
+    )
+    sasl_extension: Pairs = Field(default=[], description="NAME=VALUE to send with the token; repeatable.")
 
 
-CONNECTION = ("broker", "prefix", "tls", "tls_ca", "tls_cert", "tls_key", "sasl_mechanism", "sasl_username")
+CONNECTION = (
+    *("broker", "prefix", "max_request_bytes", "tls", "tls_ca", "tls_cert", "tls_key"),
+    *("sasl_mechanism", "sasl_username", "sasl_token_url", "sasl_scope", "sasl_token_file", "sasl_extension"),
+)
+REGISTRY = ("schema_registry", "schema_registry_username", "schema_registry_ca")
 NEW_TOPICS = ("partitions", "replication", "topic_config")

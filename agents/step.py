@@ -4,7 +4,7 @@ import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 from aiokafka import ConsumerRecord
 
@@ -36,6 +36,15 @@ class Refused:
     source: Source
     reason: str
     detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    read: ConsumerRecord
+    reason: Literal["tombstone", "skipped"]
+
+
+Outcome = Passed | Refused | Skipped
 
 
 def source_of(record: ConsumerRecord, replay: str | None = None) -> Source:
@@ -70,7 +79,8 @@ class Step(ABC, Generic[Item]):
         """The topic that it reads and the topic that it writes."""
 
     @abstractmethod
-    def decode(self, record: ConsumerRecord) -> Item: ...
+    def decode(self, record: ConsumerRecord) -> Item | None:
+        """None for a record that is none of this stage's business."""
 
     @abstractmethod
     def identify(self, item: Item) -> tuple[str, Source | None]: ...
@@ -101,15 +111,18 @@ class Step(ABC, Generic[Item]):
                 f"The {self.name} stage fails on a known-good comment ({cause}): check its models and device."
             ) from error
 
-    def run(self, records: Sequence[ConsumerRecord]) -> list[Passed | Refused]:
-        """One outcome for each record but a tombstone. Those that pass keep their order."""
-        outcomes: list[Passed | Refused] = []
+    def run(self, records: Sequence[ConsumerRecord]) -> list[Outcome]:
+        """One outcome for each record. Those that pass keep their order."""
+        outcomes: list[Outcome] = []
         decoded = []
         for record in records:
-            if record.value is None:
-                continue
             try:
-                decoded.append((record, self.decode(record)))
+                if record.value is None:
+                    outcomes.append(Skipped(record, "tombstone"))
+                elif (item := self.decode(record)) is None:
+                    outcomes.append(Skipped(record, "skipped"))
+                else:
+                    decoded.append((record, item))
             except BadRecord as bad:
                 outcomes.append(
                     Refused(record, self.id_of_unread(record), source_of(record), bad.reason, bad.detail)

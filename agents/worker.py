@@ -21,7 +21,7 @@ from agents.metrics import Metrics
 from agents.outbox import open_outbox
 from agents.settings import StreamSettings
 from agents.step import Step
-from agents.topics import Topics, create_topics
+from agents.topics import Topics, create_topics, watch_topics
 from pipeline.errors import DecloakError
 from pipeline.stages import Stages
 
@@ -36,6 +36,7 @@ class Worker:
         self.ready = asyncio.Event()
         self.health_port: int | None = None
         self._steps = [step(settings, stages) for name, step in STEPS.items() if name in names]
+        self._topics = {Topics.of(settings).dead, *(topic for step in self._steps for topic in step.route)}
         self._agents: list[StageAgent] = []
         self._gave_up = False
         self._stopping = asyncio.Event()
@@ -54,7 +55,7 @@ class Worker:
         topics = Topics.of(self.settings)
         if topics.input in (topics.candidates, topics.unveiled, topics.labeled, topics.dead):
             raise DecloakError(f"The agents write {topics.input}, so reading it would loop: change --prefix.")
-        await create_topics(self.settings, {topics.dead, *(t for step in self._steps for t in step.route)})
+        await create_topics(self.settings, self._topics)
         async with AsyncExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="decloak-")))
             outbox = await stack.enter_async_context(open_outbox(self.settings, patient=True))
@@ -69,7 +70,7 @@ class Worker:
             health = [StageHealth(agent, metrics) for agent in agents]
             self.health_port = await stack.enter_async_context(serve_health(self.settings, health, metrics))
             log.info("starting", stages=[each.name for each in health], health_port=self.health_port)
-            consuming = asyncio.create_task(self._consume(agents, health))
+            consuming = asyncio.create_task(self._consume(agents, health, metrics))
             stopping = asyncio.create_task(self._stopping.wait())
             try:
                 await asyncio.wait([consuming, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -87,7 +88,7 @@ class Worker:
             raise failure
         log.info("stopped")
 
-    async def _consume(self, agents: list[StageAgent], health: list[StageHealth]) -> None:
+    async def _consume(self, agents: list[StageAgent], health: list[StageHealth], metrics: Metrics) -> None:
         for agent in agents:
             await agent.load()  # before joining, so that a worker that cannot work takes no partitions
         gc.freeze()  # or each full collection walks the models and word lists, and holds up every stage
@@ -95,6 +96,7 @@ class Worker:
             *(agent.run() for agent in agents),
             *(each.watch() for each in health),
             self._announce(health),
+            watch_topics(self.settings, self._topics, metrics.deleted_topics.inc),
         ]
         tasks = [asyncio.create_task(each) for each in work]
         try:

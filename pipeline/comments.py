@@ -27,6 +27,10 @@ def _take(fields: dict[str, Any], path: str) -> tuple[Any, dict[str, Any]]:
     return value, fields | {head: rest}
 
 
+def field_at(fields: dict[str, Any], path: str) -> Any:
+    return _take(fields, path)[0]
+
+
 def read_comment(
     fields: Any, default_id: str, text_field: str = "text", id_field: str = "id", source: Source | None = None
 ) -> Comment:

@@ -136,6 +136,10 @@ class JavaBroker:
     def is_running(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
+    def send_signal(self, number: int) -> None:
+        if self._process is not None:
+            self._process.send_signal(number)
+
     def stop(self, abruptly: bool = False) -> None:
         """End the process and keep its data, so that `start` brings the same broker back."""
         if self._process is None:

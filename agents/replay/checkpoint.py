@@ -20,6 +20,8 @@ class Progress(BaseModel):
     verdicts: int = 0
     refused: int = 0
     tombstones: int = 0
+    skipped: int = 0
+    lost: int = 0
     output_bytes: int = 0
     comparison: Comparison = Comparison()
 

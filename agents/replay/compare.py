@@ -25,7 +25,7 @@ class Judgement(BaseModel):
     unveiled: str
 
 
-class Example(BaseModel):
+class ChangedVerdict(BaseModel):
     id: str
     text: str
     before: Judgement
@@ -41,7 +41,7 @@ class Comparison(BaseModel):
     unveiled_changed: int = 0
     labels: dict[str, dict[str, int]] = {}
     actions: dict[str, dict[str, int]] = {}
-    examples: list[Example] = []
+    examples: list[ChangedVerdict] = []
 
     def add(self, verdict: Verdict, before: Judgement | None) -> None:
         if before is None:
@@ -59,12 +59,12 @@ class Comparison(BaseModel):
             return
         self.changed += 1
         self.unveiled_changed += before.unveiled != after.unveiled
-        example = Example(id=verdict.id, text=verdict.text, before=before, after=after)
+        example = ChangedVerdict(id=verdict.id, text=verdict.text, before=before, after=after)
         if sum(_kind(each) == _kind(example) for each in self.examples) < EXAMPLES_A_CHANGE:
             self.examples.append(example)
 
 
-def _kind(example: Example) -> tuple[str, ...]:
+def _kind(example: ChangedVerdict) -> tuple[str, ...]:
     return example.before.label, example.before.action, example.after.label, example.after.action
 
 

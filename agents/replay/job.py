@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from agents.delivery import deliver
+from agents.delivery import deliver, log_outcomes
 from agents.match import MatchStep
 from agents.outbox import open_outbox
 from agents.reading import open_reader
@@ -15,7 +15,7 @@ from agents.replay.checkpoint import Progress
 from agents.replay.compare import EarlierVerdicts
 from agents.selection import Selection
 from agents.settings import StreamSettings
-from agents.step import Passed, Refused
+from agents.step import Passed, Refused, Skipped
 from agents.topics import create_topics
 from pipeline.records import Comment, Record, Verdict
 from pipeline.stages import Stages
@@ -48,7 +48,9 @@ class Replay:
             ranges = await selection.ranges(reader)
         left = {partition: (offsets.start, offsets.stop) for partition, offsets in ranges.items()}
         total = sum(map(len, ranges.values()))
-        return Progress(job=job, since=selection.since, until=selection.until, left=left, total=total)
+        return Progress(
+            job=job, since=selection.since, until=selection.until, left=left, total=total, lost=reader.lost
+        )
 
     async def run(self, progress: Progress) -> AsyncGenerator[tuple[list[Verdict], list[Refused]], None]:
         """Yield each batch once `to_topic` has it. `progress` then counts that batch as done."""
@@ -68,19 +70,22 @@ class Replay:
                 await earlier.load(self.settings, self.against, progress.since)
             yield [], []  # the set-up works, so the caller may now replace an old output
 
+            lost_before = progress.lost
             async for records, left in reader.read(progress.ranges, BATCH_RECORDS):
                 records = [record for record in records if times.admits(record)]
                 outcomes = await asyncio.to_thread(step.run, records)
                 if self.to_topic:
-                    passed, refused = await deliver(outbox, outcomes, step.name, self.to_topic, dead_topic)
-                else:
-                    passed = [each for each in outcomes if isinstance(each, Passed)]
-                    refused = [each for each in outcomes if isinstance(each, Refused)]
-                verdicts = [cast(Verdict, each.output) for each in passed]
+                    outcomes = await deliver(outbox, outcomes, step.name, self.to_topic, dead_topic)
+                    log_outcomes(outcomes, step.name)
+                verdicts = [cast(Verdict, each.output) for each in outcomes if isinstance(each, Passed)]
+                refused = [each for each in outcomes if isinstance(each, Refused)]
+                skips = [each.reason for each in outcomes if isinstance(each, Skipped)]
                 for verdict in verdicts if self.against else ():
                     progress.comparison.add(verdict, earlier.find(verdict))
                 progress.verdicts += len(verdicts)
                 progress.refused += len(refused)
-                progress.tombstones += len(records) - len(outcomes)
+                progress.tombstones += skips.count("tombstone")
+                progress.skipped += skips.count("skipped")
+                progress.lost = lost_before + reader.lost
                 progress.left = {number: (offsets.start, offsets.stop) for number, offsets in left.items()}
                 yield verdicts, refused

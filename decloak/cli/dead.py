@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import orjson
@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from agents.settings import CONNECTION
-from decloak.cli.options import takes
+from agents.settings import CONNECTION, REGISTRY
+from decloak.cli.options import Command, takes
 from decloak.cli.ranges import Offsets, Since, Until, select
 from decloak.cli.status import Status, complain
 from decloak.files.writers import open_output
@@ -27,34 +27,53 @@ log = structlog.get_logger()
 
 SHOWN = 120
 
-Reasons = Annotated[list[str] | None, typer.Option(metavar="CODE", help="Only this reason; repeatable.")]
-StageNames = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this stage; repeatable.")]
-Ids = Annotated[list[str] | None, typer.Option("--id", metavar="ID", help="Only this comment; repeatable.")]
+Letters = AsyncIterator[list["DeadLetter"]]
 
 
-@takes(*CONNECTION, "output")
-def list_letters(
-    settings: Settings,
-    reason: Reasons = None,
-    stage: StageNames = None,
-    ids: Ids = None,
-    since: Since = None,
-    until: Until = None,
-    offsets: Offsets = None,
-) -> None:
+def _choosing_letters(command: Callable[[Settings, Letters], None]) -> Command:
+    """Give a command the options that choose among dead letters, and hand it the chosen ones."""
+
+    def with_letters(
+        settings: Settings,
+        reason: Annotated[
+            list[str] | None, typer.Option(metavar="CODE", help="Only this reason; repeatable.")
+        ] = None,
+        stage: Annotated[
+            list[str] | None, typer.Option(metavar="NAME", help="Only this stage; repeatable.")
+        ] = None,
+        ids: Annotated[
+            list[str] | None, typer.Option("--id", metavar="ID", help="Only this comment; repeatable.")
+        ] = None,
+        since: Since = None,
+        until: Until = None,
+        offsets: Offsets = None,
+    ) -> None:
+        from agents.dead_letters import read_dead_letters
+
+        selection = select(since, until, offsets)
+        command(settings, read_dead_letters(settings, selection, reason=reason, stage=stage, id=ids))
+
+    with_letters.__name__, with_letters.__doc__ = command.__name__, command.__doc__
+    return with_letters
+
+
+@takes(*CONNECTION, *REGISTRY, "output")
+@_choosing_letters
+def list_letters(settings: Settings, batches: Letters) -> None:
     """Show the records that a stage refused, and why."""
-    from agents.dead_letters import read_dead_letters
+    from agents.values import open_registry
 
-    batches = read_dead_letters(settings, select(since, until, offsets), reason=reason, stage=stage, id=ids)
+    registry = open_registry(settings)
 
     async def show() -> None:
         count = 0
         with open_output(settings.output) as stream:
             async for letters in batches:
+                rows = [letter.to_dict(registry) for letter in letters]
                 if not stream.isatty():
-                    stream.writelines(orjson.dumps(letter.to_dict()) + b"\n" for letter in letters)
+                    stream.writelines(orjson.dumps(row) + b"\n" for row in rows)
                 elif letters:
-                    Console().print(_table(letters, header=not count))
+                    Console().print(_table(rows, header=not count))
                 count += len(letters)
         if sys.stderr.isatty():
             complain(f"{count:,} dead letters")
@@ -62,37 +81,26 @@ def list_letters(
     asyncio.run(show())
 
 
-def _table(letters: Sequence["DeadLetter"], header: bool) -> Table:
+def _table(rows: Sequence[dict[str, object]], header: bool) -> Table:
     table = Table(box=None, pad_edge=False, expand=True, show_header=header)
     shares = {"id": 2, "stage": 1, "reason": 2, "detail": 4, "value": 4}
     for name, share in shares.items():
         table.add_column(name, ratio=share, overflow="fold")
-    for letter in letters:
-        fields = letter.to_dict()
+    for fields in rows:
         table.add_row(*(Text(printable(str(fields[name])[:SHOWN])) for name in shares))
     return table
 
 
-@takes(*CONNECTION, "input_topic")
-def resend(
-    settings: Settings,
-    reason: Reasons = None,
-    stage: StageNames = None,
-    ids: Ids = None,
-    since: Since = None,
-    until: Until = None,
-    offsets: Offsets = None,
-) -> None:
-    """Send dead letters back to the stage that refused them, under the same ids."""
+@takes(*CONNECTION, *REGISTRY, "input_topic")
+@_choosing_letters
+def resend(settings: Settings, batches: Letters) -> None:
+    """Send dead letters back to the stage that refused them, under the same ids and byte for byte."""
     from agents import dead_letters
     from agents.outbox import open_outbox
-
-    selection = select(since, until, offsets)
 
     async def send() -> int:
         total = unsent = 0
         async with open_outbox(settings) as outbox:
-            batches = dead_letters.read_dead_letters(settings, selection, reason=reason, stage=stage, id=ids)
             async for letters in batches:
                 failed = await dead_letters.resend(settings, outbox, letters)
                 for letter, fault in failed:

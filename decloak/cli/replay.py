@@ -14,7 +14,7 @@ import typer
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
-from agents.settings import CONNECTION, NEW_TOPICS, TOPIC_NAME
+from agents.settings import CONNECTION, NEW_TOPICS, REGISTRY, TOPIC_NAME
 from decloak.cli.options import takes
 from decloak.cli.ranges import Offsets, Since, Until, select
 from decloak.cli.status import Status, complain
@@ -38,7 +38,7 @@ SAVE_SECONDS = 1
 SHAPE = ("text_field", "id_field", "value_format")
 
 
-@takes(PipelineSettings, *CONNECTION, "input_topic", *SHAPE, *NEW_TOPICS, "output")
+@takes(PipelineSettings, *CONNECTION, "input_topic", *SHAPE, "only", *REGISTRY, *NEW_TOPICS, "output")
 def replay(
     settings: Settings,
     topic: Annotated[str | None, typer.Argument(help="The topic to read. Default: the input topic.")] = None,
@@ -77,6 +77,8 @@ def replay(
 
     deciding = settings.model_dump(mode="json", include={"broker", *SHAPE, *PipelineSettings.model_fields})
     deciding = {key: value for key, value in deciding.items() if key not in ("threads", "cache_size")}
+    if settings.only:  # or else left out, so that the jobs of older checkpoints still match
+        deciding["only"] = settings.only
     name = name or fingerprint(topic, since, until, offsets, deciding)
     destination = to_topic or (settings.output and settings.output.resolve())
     job = fingerprint(name, topic, since, until, offsets, deciding, selection.share, destination, earlier)
@@ -99,8 +101,11 @@ def replay(
             show_comparison(progress.comparison)
         if checkpoint:
             checkpoint.unlink(missing_ok=True)
-    log.info("replayed", replay=name, **progress.model_dump(include={"verdicts", "refused", "tombstones"}))
-    if progress.refused:
+    counts = progress.model_dump(include={"verdicts", "refused", "tombstones", "skipped", "lost"})
+    log.info("replayed", replay=name, **counts)
+    if progress.lost:
+        complain(f"{progress.lost:,} offsets of the range were deleted from {topic} before they were read")
+    if progress.refused or progress.lost:
         raise typer.Exit(Status.SOME_REFUSED)
 
 

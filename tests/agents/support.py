@@ -5,11 +5,14 @@ import threading
 from concurrent.futures import Future
 from functools import cache
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from agents.worker import STEPS, Worker
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
-from tests.support.outside import wait_for
+from tests.support.outside import http_get, wait_for
 
+DELIVERIES = ["at-least-once", "exactly-once"]
 _LOCKS = {name: threading.Lock() for name in STEPS}
 
 
@@ -20,6 +23,25 @@ def fast_stages():
 
 def comments(count, start=0):
     return [{"id": str(number), "text": f"第{number}条评论"} for number in range(start, start + count)]
+
+
+def in_partition(number, values):
+    return [(value, {"partition": number}) for value in values]
+
+
+def matched_ids(kafka, prefix):
+    return sorted(int(each["comment"]["id"]) for each in kafka.values(f"{prefix}.candidates"))
+
+
+def probes(running):
+    port = running.until(lambda: running.worker.health_port)
+    return http_get(port, "/healthz")[0], http_get(port, "/readyz")[0]
+
+
+def metric(running, name, **labels):
+    families = text_string_to_metric_families(http_get(running.worker.health_port, "/metrics")[1])
+    samples = [sample for family in families for sample in family.samples if sample.name == f"decloak_{name}"]
+    return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
 
 def text_of(item):

@@ -48,6 +48,16 @@ def test_the_stream_gives_what_moderate_gives_logs_no_text_and_drains_on_sigterm
     assert "classic" not in log and "辣鸡" not in log
 
 
+def test_log_text_lets_a_dead_letters_text_and_a_verdicts_into_the_log(decloak, kafka, prefix, tmp_path):
+    kafka.send(prefix, [b'{"text": "unfinished', {"text": "你好"}])
+    worker = WorkerProcess(tmp_path / "log", "--log-text", "--log-level", "debug", env=decloak.env)
+    try:
+        assert worker.event("dead_letter")["text"] == '{"text": "unfinished'
+        assert worker.event("verdict")["text"] == "你好"
+    finally:
+        worker.end(signal.SIGTERM)
+
+
 def test_send_reports_what_it_could_not_send_and_sends_the_rest(decloak, kafka, prefix):
     rows = [{"text": "x" * 1_100_000}, {"text": "好"}]
     result = decloak("send", input="".join(json.dumps(row) + "\n" for row in rows))

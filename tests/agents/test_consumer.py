@@ -6,17 +6,13 @@ import pytest
 from confluent_kafka import ConsumerGroupState
 
 from pipeline.errors import DecloakError
-from tests.agents.support import Gate, comments, is_canary
+from tests.agents.support import Gate, comments, is_canary, matched_ids
 from tests.support.faults.workload import Workload
 from tests.support.outside import wait_for
 
 
-def matched_ids(kafka, prefix):
-    return sorted(each["comment"]["id"] for each in kafka.values(f"{prefix}.candidates"))
-
-
 def ids(sent):
-    return sorted(each["id"] for each in sent)
+    return sorted(int(each["id"]) for each in sent)
 
 
 def finish(kafka, prefix, worker):
@@ -138,6 +134,14 @@ def test_aborted_records_are_unseen_and_hundreds_of_gaps_are_committed_at_once(k
     texts = [each["comment"]["text"] for each in kafka.values(f"{kafka_prefix}.candidates")]
     assert sorted(texts) == sorted(json.loads(each)["text"] for each in visible)
     assert workload.aborted and workload.compacted_away >= 490
+
+
+def test_other_programs_variables_do_not_reach_faust(kafka, prefix, start, monkeypatch):
+    for name, value in {"APP_VERSION": "1.4.2", "BROKER_URL": "redis://localhost/0", "WEB_PORT": "x"}.items():
+        monkeypatch.setenv(name, value)
+    kafka.send(prefix, sent := comments(3))
+
+    assert finish(kafka, prefix, start("match")) == ids(sent)
 
 
 def test_compressed_input_is_read(kafka, prefix, start):

@@ -1,7 +1,5 @@
 import json
 
-from confluent_kafka import TopicPartition
-
 from tests.agents.support import text_of
 
 
@@ -45,7 +43,6 @@ def test_a_letter_that_was_cut_is_resent_from_its_source_while_that_lasts(decloa
     assert decloak("dead", "resend").exit_code == 0
     assert [each.value() for each in kafka.read(prefix)] == [long, long]
 
-    for deleted in kafka.admin.delete_records([TopicPartition(prefix, 0, 1)]).values():
-        deleted.result()
+    kafka.expire(prefix, 0, before=1)
     result = decloak("dead", "resend")
     assert result.exit_code == 3 and "can no longer be read" in result.stderr

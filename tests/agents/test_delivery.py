@@ -1,7 +1,9 @@
 import json
 import time
 
-from tests.agents.support import comments, text_of
+import pytest
+
+from tests.agents.support import DELIVERIES, comments, text_of
 
 
 def letters(kafka, prefix):
@@ -112,9 +114,12 @@ def test_outputs_and_dead_letters_too_large_to_send_do_not_block_a_partition(kaf
     assert [offset for offset in sorted(dead) if "decloak.truncated" in dead[offset]] == [1, 2, 3, 4]
 
 
-def test_a_small_topic_limit_splits_batches_and_keeps_the_order(kafka, prefix, start):
+@pytest.mark.parametrize("delivery", DELIVERIES)
+def test_a_small_topic_limit_splits_batches_and_keeps_the_order(kafka, prefix, start, delivery):
     kafka.create(f"{prefix}.candidates", config={"max.message.bytes": "2000"})
     kafka.send(prefix, [(each, {"key": "one"}) for each in comments(300)])
-    start("match").until(lambda: kafka.backlog(prefix, "match") == 0)
+    worker = start("match", delivery=delivery)
+    worker.until(lambda: kafka.backlog(prefix, "match") == 0)
+    worker.stop()
 
     assert [int(each["comment"]["id"]) for each in kafka.values(f"{prefix}.candidates")] == list(range(300))

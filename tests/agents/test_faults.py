@@ -6,18 +6,52 @@ from contextlib import closing
 import pytest
 from confluent_kafka import Message
 
-from agents.broker.java import JavaBroker
+from tests.support.cluster import Cluster
 from tests.support.faults.checker import check
 from tests.support.faults.run import FaultRun
+from tests.support.faults.workload import Workload
+from tests.support.outside import Kafka, wait_for
 
 
-def test_nothing_is_lost_through_kills_rebalances_a_broker_restart_and_rejected_sends(java, tmp_path):
-    with closing(JavaBroker()) as broker:
-        broker.start()
-        found = FaultRun(broker, "comments", tmp_path).run(comments=4000, rounds=1)
+@pytest.fixture(scope="module")
+def cluster(java):
+    with closing(Cluster()) as cluster:
+        cluster.start()
+        yield cluster
+
+
+def test_each_comment_arrives_once_through_kills_freezes_elections_and_rejected_sends(cluster, tmp_path):
+    found = FaultRun(cluster, "comments", tmp_path, "exactly-once", texts=200).run(comments=4000, rounds=1)
 
     assert found.broken == {}
     assert found.counts["dead letters"] > 2 and found.counts["tombstones"] > 0
+
+
+def test_at_least_once_goes_on_round_a_frozen_leader_and_a_killed_one(cluster, start, kafka_prefix):
+    kafka = Kafka(cluster.address)
+    worker, workload = start(broker=cluster.address).ready(), Workload(kafka, kafka_prefix, texts=200)
+    node = cluster.busiest()
+    workload.feed(1000)
+
+    with cluster.frozen(node):
+        cluster.wait_for_election(node)
+        kafka.avoid(cluster.brokers[node].address)
+        workload.feed(300)
+        wait_for(lambda: kafka.drained(kafka_prefix), seconds=90)  # aiokafka's own timeout is 125
+        start("match", broker=cluster.address).ready()  # though the frozen broker is among those named
+    kafka.avoid(None)
+    node = cluster.busiest()
+    workload.feed(1000)
+    cluster.brokers[node].stop(abruptly=True)
+    cluster.wait_for_election(node)
+    worker.until(lambda: kafka.drained(kafka_prefix))
+    cluster.brokers[node].start()
+
+    found = check(*(kafka.read(kafka_prefix + end) for end in ("", ".labeled", ".dead")))
+    assert found.broken == {} and found.counts["verdicts"] == 2300
+
+
+INPUTS = [Message(topic="in", partition=0, offset=n, key=b"k", value=b'{"text": "t"}') for n in range(2)]
 
 
 def verdict(offset, key=b"k", **changes):
@@ -51,6 +85,8 @@ def letter(offset):
     ],
 )
 def test_the_checker_sees_each_broken_promise(labeled, dead, broken):
-    inputs = [Message(topic="in", partition=0, offset=n, key=b"k", value=b'{"text": "t"}') for n in range(2)]
+    assert list(check(INPUTS, labeled, dead).broken) == broken
 
-    assert list(check(inputs, labeled, dead).broken) == broken
+
+def test_the_checker_sees_a_repeat_where_exactly_once_is_promised():
+    assert check(INPUTS, [verdict(0), verdict(1), verdict(0)], [], once=True).broken == {"nothing twice": 1}

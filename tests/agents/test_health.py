@@ -1,21 +1,7 @@
 import socket
 import threading
 
-from prometheus_client.parser import text_string_to_metric_families
-
-from tests.agents.support import Gate, comments
-from tests.support.outside import http_get
-
-
-def probes(running):
-    port = running.until(lambda: running.worker.health_port)
-    return http_get(port, "/healthz")[0], http_get(port, "/readyz")[0]
-
-
-def metric(running, name, **labels):
-    families = text_string_to_metric_families(http_get(running.worker.health_port, "/metrics")[1])
-    samples = [sample for family in families for sample in family.samples if sample.name == f"decloak_{name}"]
-    return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+from tests.agents.support import Gate, comments, metric, probes
 
 
 def test_a_loading_worker_is_alive_but_not_ready(prefix, start):
@@ -51,14 +37,15 @@ def test_a_taken_port_is_named(prefix, start):
 
 
 def test_metrics_count_what_reached_the_topics(kafka, prefix, start):
-    kafka.send(prefix, [{"text": "你就是个沙比"}, {"text": "谢谢"}, b"{", (None, {"key": "gone"})])
-    worker = start()
+    kafka.send(prefix, [{"text": "你就是个沙比"}, {"text": "谢谢"}, b"{", (None, {"key": "gone"}), {"a": 1}])
+    worker = start(only=["a=null"])
     worker.until(lambda: kafka.drained(prefix))
 
     outcomes = [
-        metric(worker, "records_total", stage="match", outcome=o) for o in ("passed", "dead", "tombstone")
+        metric(worker, "records_total", stage="match", outcome=o)
+        for o in ("passed", "dead", "tombstone", "skipped")
     ]
-    assert outcomes == [2, 1, 1]
+    assert outcomes == [2, 1, 1, 1]
     assert metric(worker, "dead_letters_total", reason="not_json") == 1
     assert metric(worker, "cloaks_total", cloak="homophone") == 1
     assert (metric(worker, "labels_total"), metric(worker, "labels_total", label="normal")) == (2, 1)

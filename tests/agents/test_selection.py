@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from agents.reading import open_reader
-from agents.selection import LAST_OFFSET, Selection, parse_offsets, parse_share, parse_time
+from agents.reading import LAST_OFFSET, open_reader
+from agents.selection import OLDEST, Selection, parse_offsets, parse_share, parse_time
 from agents.settings import StreamSettings
 from pipeline.errors import DecloakError
 from pipeline.records import now_ms
@@ -29,7 +29,11 @@ def test_an_age_counts_back_from_now():
 
 
 def test_offsets_may_be_open_ended_and_name_partitions():
-    assert parse_offsets(["5:", "0=:7, 2=3-4"]) == {None: range(5, LAST_OFFSET), 0: range(7), 2: range(3, 4)}
+    assert parse_offsets(["5:", "0=:7, 2=3-4"]) == {
+        None: range(5, LAST_OFFSET),
+        0: range(OLDEST, 7),
+        2: range(3, 4),
+    }
 
 
 @pytest.mark.parametrize(

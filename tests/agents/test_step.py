@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agents.match import MatchStep
 from agents.settings import StreamSettings
-from agents.step import Passed, Refused
+from agents.step import Passed, Refused, Skipped
 from agents.worker import STEPS
 from pipeline.errors import DecloakError
 from pipeline.records import Comment
@@ -88,6 +88,17 @@ def test_nested_fields_can_be_named():
 
     comment = passed.output.comment
     assert (comment.id, comment.text, comment.meta) == ("7", "hi", {"post": {"room": "a"}})
+
+
+def test_only_wants_one_value_of_each_named_field_and_skips_the_rest():
+    step = match_step(only=["event.kind=comment", "event.kind = reply", "public=true"])
+    kinds = {"comment": True, "reply": True, "like": True, "Comment": True}
+    values = [{"text": "hi", "event": {"kind": kind}, "public": public} for kind, public in kinds.items()]
+    values += [{"text": "hi", "event": {"kind": "comment"}, "public": False}, {"liked": 1}, b"[]", b"{"]
+
+    outcomes = sorted(step.run(records(values)), key=lambda each: each.read.offset)
+
+    assert [type(each) for each in outcomes] == [Passed] * 2 + [Skipped] * 5 + [Refused]
 
 
 def test_plain_text_values_are_comments_named_by_their_place():

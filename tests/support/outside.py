@@ -7,13 +7,13 @@ import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, OffsetSpec
-from confluent_kafka.cimpl import KafkaError, NewTopic
+from confluent_kafka.cimpl import KafkaError, NewPartitions, NewTopic
 
 Found = TypeVar("Found")
 
@@ -62,9 +62,34 @@ class Kafka:
         self.options |= {"reconnect.backoff.max.ms": 500, "socket.timeout.ms": 15_000}
         self.admin = AdminClient(self.options)
 
+    def avoid(self, broker: str | None) -> None:
+        """Start afresh without a frozen broker, so that only the workers have to find their way round it."""
+        self.options["bootstrap.servers"] = ",".join(
+            each for each in self.address.split(",") if each != broker
+        )
+        self.admin = AdminClient(self.options)
+
     def create(self, topic: str, partitions: int = 3, config: dict[str, str] | None = None) -> None:
-        self.admin.create_topics([NewTopic(topic, partitions, 1, config=config or {})])[topic].result()
+        self.admin.create_topics([NewTopic(topic, partitions, config=config or {})])[topic].result()
         wait_for(lambda: self.partitions(topic))
+
+    def grow(self, topic: str, partitions: int) -> None:
+        self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
+        wait_for(lambda: len(self.partitions(topic)) == partitions)
+
+    def expire(self, topic: str, partition: int, before: int) -> None:
+        """Delete a partition's oldest records, as retention does."""
+        for deleted in self.admin.delete_records([TopicPartition(topic, partition, before)]).values():
+            deleted.result()
+
+    @_patiently
+    def commit(self, group: str, topic: str, partition: int, offset: int) -> None:
+        with closing(Consumer(self.options | {"group.id": group})) as consumer:
+            consumer.commit(offsets=[TopicPartition(topic, partition, offset)], asynchronous=False)
+
+    def delete(self, topic: str) -> None:
+        self.admin.delete_topics([topic])[topic].result()
+        wait_for(lambda: not self.partitions(topic))
 
     @_patiently
     def configure(self, topic: str, name: str, value: object) -> None:
@@ -159,13 +184,16 @@ class Kafka:
 
 
 class WorkerProcess:
-    """`decloak run` with its log in a file."""
+    """`decloak run` with its log in a file. A `program` changes something, and then calls `main`."""
 
-    def __init__(self, log: Path, *arguments: str, env: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, log: Path, *arguments: str, env: dict[str, str] | None = None, program: str = ""
+    ) -> None:
         self.log = log
+        command = [sys.executable, "-c", program] if program else DECLOAK
         with log.open("wb") as output:
             self.process = subprocess.Popen(
-                [*DECLOAK, "run", *arguments], stdout=output, stderr=output, env=env
+                [*command, "run", *arguments], stdout=output, stderr=output, env=env
             )
 
     def event(self, name: str) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def _expected(message: Any, place: str) -> Expected:
     return Expected(str(fields.get("id", place)), text, message.key(), message.headers())
 
 
-def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any]) -> Findings:
+def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any], once: bool = False) -> Findings:
     """Each argument is a topic's committed records in offset order, as librdkafka gives them."""
     found, expected = Findings(), {}
     for message in inputs:
@@ -51,7 +51,7 @@ def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any]) ->
     found.counts["inputs"] = len(expected)
 
     answered: set[str] = set()
-    judgements: dict[tuple[str, str], object] = {}
+    judgements: dict[tuple[str, int], int] = {}
     last_offset: dict[bytes, int] = {}
     for message in labeled:
         verdict = json.loads(message.value())
@@ -62,8 +62,10 @@ def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any]) ->
             continue
         found.require((verdict["id"], verdict["text"]) == (sent.id, sent.text), "the same id and text")
         found.require((message.key(), message.headers()) == (sent.key, sent.headers), "key and headers kept")
-        judgement = verdict["spans"], verdict["unveiled"], verdict["label"]
-        first = judgements.setdefault((place, json.dumps(verdict["versions"], sort_keys=True)), judgement)
+        judgement = hash(json.dumps([verdict["spans"], verdict["unveiled"], verdict["label"]]))
+        first = judgements.setdefault(
+            (place, hash(json.dumps(verdict["versions"], sort_keys=True))), judgement
+        )
         found.require(first == judgement, "duplicates agree")
         found.counts["duplicates" if place in answered else "verdicts"] += 1
         if place not in answered and sent.key is not None:
@@ -84,4 +86,6 @@ def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any]) ->
 
     if lost := len(expected.keys() - answered):
         found.broken["nothing lost"] = lost
+    if once and found.counts["duplicates"]:
+        found.broken["nothing twice"] = found.counts["duplicates"]
     return found

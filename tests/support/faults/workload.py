@@ -14,16 +14,19 @@ KEYS = 200
 
 
 class Workload:
-    def __init__(self, kafka: Kafka, topic: str, seed: int = 0) -> None:
+    def __init__(self, kafka: Kafka, topic: str, texts: int | None = None) -> None:
+        """With `texts`, comments repeat so many texts, which a worker answers from its cache."""
+        self._texts = texts
         self.comments = self.aborted = self.compacted_away = 0
         self._kafka = kafka
         self._topic = topic
-        self._random = random.Random(seed)
+        self._random = random.Random(0)
         self._numbers = itertools.count()
 
     def _comment(self, key: str | None = None) -> tuple[str, dict[str, Any]]:
         rng, number = self._random, next(self._numbers)
-        fields = {"text": f"{rng.choice(OPENINGS)} {number}，{rng.choice(ENDINGS)}"}
+        text = number % self._texts if self._texts else number
+        fields = {"text": f"{OPENINGS[text % len(OPENINGS)]} {text}，{ENDINGS[text % len(ENDINGS)]}"}
         if rng.random() < 0.9:
             fields["id"] = f"c{number}"
         if key is None and rng.random() < 0.9:
@@ -49,7 +52,9 @@ class Workload:
 
     def feed(self, count: int) -> None:
         """`count` comments in committed transactions, with an aborted one after each."""
-        producer = self._kafka.producer(**{"transactional.id": self._topic})
+        producer = self._kafka.producer(
+            **{"transactional.id": self._topic, "queue.buffering.max.messages": 0}
+        )
         producer.init_transactions(120)
         for size in count // 2, count - count // 2:
             producer.begin_transaction()
