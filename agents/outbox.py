@@ -91,6 +91,9 @@ class Outbox:
             too_large += result
         return too_large
 
+    async def reaches_broker(self) -> bool:
+        return await self._producer.client.force_metadata_update()
+
     async def _partition_count(self, topic: str) -> int:
         while True:
             try:

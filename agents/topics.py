@@ -30,11 +30,14 @@ class Topics:
     labeled: str
     dead: str
     feedback: str
+    decisions: str
+    alerts: str
 
     @classmethod
     def of(cls, settings: StreamSettings) -> Self:
         ours = [
-            f"{settings.prefix}.{end}" for end in ("candidates", "unveiled", "labeled", "dead", "feedback")
+            f"{settings.prefix}.{end}"
+            for end in ("candidates", "unveiled", "labeled", "dead", "feedback", "decisions", "alerts")
         ]
         return cls(settings.input_topic or settings.prefix, *ours)
 
@@ -49,6 +52,11 @@ def _new_topic(name: str, settings: StreamSettings) -> NewTopic:
     topic = NewTopic(name, settings.partitions, 1, topic_configs=config)
     topic.replication_factor = settings.replication or BROKERS_DEFAULT  # the constructor refuses -1
     return topic
+
+
+async def existing_topics(settings: StreamSettings) -> set[str]:
+    async with connected(AIOKafkaAdminClient, settings) as admin:
+        return (await admin._client.fetch_all_metadata()).topics()
 
 
 async def create_topics(settings: StreamSettings, names: Iterable[str]) -> None:

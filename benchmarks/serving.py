@@ -5,6 +5,7 @@ import asyncio
 import json
 import statistics
 import sys
+import tempfile
 import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Sequence
@@ -49,10 +50,12 @@ async def address_of(server: Process) -> str:
     raise SystemExit("the server did not start")
 
 
-async def compare(texts: Sequence[str], profile: str, clients: int, rounds: int) -> None:
+async def compare(texts: Sequence[str], profile: str, clients: int, rounds: int, database: str) -> None:
     decloak, options = (sys.executable, "-m", "decloak"), ("--profile", profile, "--cache-size", "0")
     command = await asyncio.create_subprocess_exec(*decloak, "moderate", *options, stdin=PIPE, stdout=PIPE)
-    server = await asyncio.create_subprocess_exec(*decloak, "serve", "--port", "0", *options, stderr=PIPE)
+    server = await asyncio.create_subprocess_exec(
+        *decloak, "serve", "--port", "0", "--database", database, *options, stderr=PIPE
+    )
     try:
         url = await address_of(server)
         await through_command(command, texts[:32])
@@ -85,7 +88,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     texts = list(dict.fromkeys(c2tu(options.data, "ToxicloakCN", "key")))[: options.rows]
-    asyncio.run(compare(texts, options.profile, options.clients, options.rounds))
+    with tempfile.TemporaryDirectory() as folder:
+        database = f"sqlite:///{folder}/review.sqlite3"
+        asyncio.run(compare(texts, options.profile, options.clients, options.rounds, database))
 
 
 if __name__ == "__main__":

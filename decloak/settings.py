@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from agents.settings import StreamSettings
 from decloak.files.formats import Format
+from decloak.review.settings import ReviewSettings
 from lexicons.loader import BUNDLED
 from pipeline.errors import DecloakError
 from pipeline.settings import PipelineSettings
@@ -76,7 +77,14 @@ class LogSettings(BaseModel):
 
 
 class Settings(
-    BaseSettings, PipelineSettings, InputSettings, StreamSettings, OutputSettings, ServerSettings, LogSettings
+    BaseSettings,
+    PipelineSettings,
+    InputSettings,
+    StreamSettings,
+    OutputSettings,
+    ServerSettings,
+    ReviewSettings,
+    LogSettings,
 ):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX, env_ignore_empty=True, enable_decoding=False, extra="forbid"

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 
-def field_at(fields: Mapping[str, Any], path: str) -> Any:
+def meta_field(fields: Mapping[str, Any], path: str) -> Any:
     """The value at a dotted path, or None. As with a table's columns, letter case does not matter."""
     if path in fields:
         return fields[path]
@@ -16,7 +16,7 @@ def field_at(fields: Mapping[str, Any], path: str) -> Any:
         if name == wanted:
             return value
         if isinstance(value, Mapping) and wanted.startswith(f"{name}."):
-            return field_at(value, wanted[len(name) + 1 :])
+            return meta_field(value, wanted[len(name) + 1 :])
     return None
 
 
@@ -79,7 +79,7 @@ def _leaves(table: dict[str, Any], above: str) -> Iterator[tuple[str, Bounds | l
 def meets(meta: Mapping[str, Any], conditions: Conditions) -> bool:
     """A missing field meets no condition, and a list meets one if any of its items does."""
     for path, wanted in conditions.items():
-        found = field_at(meta, path)
+        found = meta_field(meta, path)
         values = found if isinstance(found, list) else [found]
         if not any(_spelling(each) in wanted for each in values if each is not None):
             return False

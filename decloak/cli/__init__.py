@@ -17,6 +17,8 @@ from decloak.cli import (
     lexicon,
     moderate,
     replay,
+    report,
+    review,
     serve,
     stream,
     training,
@@ -27,7 +29,7 @@ from pipeline.versions import DECLOAK_VERSION
 COMMANDS = {
     "Comments": [moderate.moderate, moderate.unveil, explain.explain],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
-    "HTTP": [serve.serve, feedback.feedback],
+    "Review": [serve.serve, report.report, review.forget, feedback.feedback],
     "Models": [training.train, training.adapt, evaluate.evaluate, download.download],
 }
 
@@ -46,6 +48,12 @@ app.add_typer(dead_letters, name="dead", rich_help_panel="Kafka")
 word_lists = typer.Typer(no_args_is_help=True, help="Check a word list before you use it.")
 word_lists.command()(reporting_errors(lexicon.check))
 app.add_typer(word_lists, name="lexicon", rich_help_panel="Comments")
+
+moderators = typer.Typer(no_args_is_help=True, help="Give moderators keys of their own, or revoke them.")
+moderators.command("add")(reporting_errors(review.add_moderator))
+moderators.command("list")(reporting_errors(review.list_moderators))
+moderators.command("remove")(reporting_errors(review.remove_moderator))
+app.add_typer(moderators, name="moderators", rich_help_panel="Review")
 
 
 def _show_version(asked: bool) -> None:

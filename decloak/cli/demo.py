@@ -64,26 +64,47 @@ def broker(
         raise DecloakError("Kafka stopped by itself: run it with --data DIR, and see DIR/kafka.log.")
 
 
-@takes(PipelineSettings, OutputSettings)
-def demo(settings: Settings) -> None:
+@takes(PipelineSettings, OutputSettings, "port")
+def demo(
+    settings: Settings,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Keep sample traffic coming, and serve the page until Ctrl-C.")
+    ] = False,
+) -> None:
     """Stream sample comments through a throwaway Kafka and the three agents."""
     from agents.broker import local_broker
 
     _clean_up_on_signals()
     comments = [Comment(str(number), text) for number, text in enumerate(SAMPLES, 1)]
     stages = Stages(settings)
+    address = None
     with ExitStack() as stack:
         try:
             _narrate("starting a local Kafka")
             address = stack.enter_context(local_broker()).address
         except DecloakError as error:
             complain(f"{error} Running the same stages in this process instead.")
+        if serve:
+            return _serve(settings, address)
+        if address is None:
             verdicts = stages.moderate(comments)
         else:
             _narrate("starting the match, filter and classify agents; the first run downloads the models")
             verdicts = asyncio.run(_through_kafka(StreamSettings(broker=address), stages, comments))
     with open_writer(settings) as writer:
         writer.write(verdicts)
+
+
+def _serve(settings: Settings, broker: str | None) -> None:
+    from decloak.demo import site
+
+    def announce(url: object) -> None:
+        print(url, flush=True)
+        complain(f"the page is at {url}; Ctrl-C stops the demo and discards its data")
+
+    _narrate("starting the server; the first run downloads the models")
+    with suppress(KeyboardInterrupt):
+        asyncio.run(site.run(settings, broker, announce))
 
 
 def _narrate(step: str) -> None:

@@ -1,19 +1,24 @@
 """Putting the server together, and running it."""
 
 import asyncio
+import os
 import signal
+import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from pathlib import Path
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import structlog
 from aiohttp import web
-from aiohttp.typedefs import Handler
 from yarl import URL
 
 from decloak.server import errors, guards
 from decloak.server.bodies import respond
-from decloak.server.routes import ModelRoutes
+from decloak.server.connections import TimedConnection, headers_arrived
+from decloak.server.feedback_routes import FeedbackRoutes
+from decloak.server.model_routes import ModelRoutes
+from decloak.server.page_routes import PageRoutes
+from decloak.server.review_routes import ReviewRoutes
+from decloak.server.services import Services, open_services
 from decloak.settings import Settings
 from pipeline.errors import DecloakError
 from pipeline.stages import Stages
@@ -21,63 +26,48 @@ from pipeline.versions import DECLOAK_VERSION
 
 log = structlog.get_logger()
 
-PAGE = Path(__file__).with_name("page")
-CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-DRAIN_SECONDS = 25
 
-
-def build_app(settings: Settings, stages: Stages) -> web.Application:
-    app = web.Application(
-        middlewares=[errors.as_json, guards.guard(settings)], client_max_size=settings.max_body_bytes
-    )
+async def build_app(services: Services, stages: Stages) -> web.Application:
+    middlewares = [headers_arrived, errors.as_json, await guards.guard(services.settings, services.store)]
+    app = web.Application(middlewares=middlewares, client_max_size=services.settings.max_body_bytes)
     app.on_response_prepare.append(guards.add_headers)
-    app.router.add_get("/", _page_file, name="public.page")
-    app.router.add_get("/page/{name}", _page_file, name="public.files")
-    app.router.add_get("/healthz", _health, name="public.health")
 
-    live: Handler
-    correct: Handler
-    export: Handler
-    if "broker" in settings.model_fields_set:
-        from decloak.server.stream import StreamRoutes
+    async def health(_request: web.Request) -> web.Response:
+        return respond(
+            {"status": "ok", "decloak": DECLOAK_VERSION, "queue": "on" if services.store else "off"}
+        )
 
-        stream = StreamRoutes(settings)
-        app.cleanup_ctx.append(stream.connect)
-        live, correct, export = stream.live, stream.correct, stream.export
-    else:
-        live = correct = export = _no_broker
-    app.add_routes([web.post("/v1/feedback", correct), web.get("/v1/feedback", export)])
-
-    models = ModelRoutes(settings, stages)
+    models, review = ModelRoutes(services, stages), ReviewRoutes(services)
     app.cleanup_ctx.append(models.load)
-    app.add_routes(
-        [web.post("/v1/moderate", models.moderate), web.post("/v1/moderations", models.moderations)]
-    )
-    app.add_routes([web.post("/internal/explain", models.explain), web.get("/internal/live", live)])
+    app.router.add_get("/healthz", health, name="public.health")
+    for group in (models, review, FeedbackRoutes(services), PageRoutes(services, review.actions)):
+        app.add_routes(group.routes())
     return app
 
 
 @asynccontextmanager
 async def listening(settings: Settings, stages: Stages) -> AsyncIterator[URL]:
     """The server's address. Leaving the block answers the requests in hand first."""
-    runner = web.AppRunner(
-        build_app(settings, stages),
-        access_log=None,
-        handler_cancellation=True,
-        shutdown_timeout=DRAIN_SECONDS,
-    )
-    try:
+    async with AsyncExitStack() as stack:
+        app = await build_app(await stack.enter_async_context(open_services(settings)), stages)
+        # aiohttp waits this long twice, and the store and the stream need a moment after it.
+        wait = settings.drain_seconds * 0.4
+        runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=wait)
+        stack.push_async_callback(runner.cleanup)
         await runner.setup()
+        protocol = runner.server
+        assert protocol is not None
         try:
-            await web.TCPSite(runner, settings.host, settings.port).start()
+            server = await asyncio.get_running_loop().create_server(
+                lambda: TimedConnection(protocol()), settings.host, settings.port, backlog=128
+            )
         except OSError as error:
             place = f"{settings.host} port {settings.port}"
             raise DecloakError(
                 f"cannot listen on {place}; change --port or --host ({error.strerror})"
             ) from None
-        yield URL.build(scheme="http", host=settings.host, port=runner.addresses[0][1])
-    finally:
-        await runner.cleanup()
+        stack.callback(server.close)
+        yield URL.build(scheme="http", host=settings.host, port=server.sockets[0].getsockname()[1])
 
 
 async def serve_until_stopped(settings: Settings) -> None:
@@ -87,19 +77,16 @@ async def serve_until_stopped(settings: Settings) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         log.info("listening", url=str(url))
         await stop.wait()
+        _exit_after(settings.drain_seconds)
 
 
-async def _page_file(request: web.Request) -> web.Response:
-    name = request.match_info.get("name", "index.html")
-    path = next((path for path in PAGE.iterdir() if path.name == name), None)
-    if path is None:
-        raise web.HTTPNotFound
-    return web.Response(body=path.read_bytes(), content_type=CONTENT_TYPES[path.suffix], charset="utf-8")
+def _exit_after(seconds: float) -> None:
+    """A model, the broker or the database may hang. Every decision that was confirmed is stored by then."""
 
+    def leave() -> None:
+        log.warning("the drain time is over; exiting")
+        os._exit(0)
 
-async def _health(_request: web.Request) -> web.Response:
-    return respond({"status": "ok", "decloak": DECLOAK_VERSION})
-
-
-async def _no_broker(_request: web.Request) -> web.Response:
-    raise errors.Refusal(409, "no_broker", "start the server with --broker for live verdicts and corrections")
+    timer = threading.Timer(seconds, leave)
+    timer.daemon = True
+    timer.start()

@@ -4,6 +4,7 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from decloak.review.errors import ReviewError, Unknown
 from pipeline.errors import BadRecord, DecloakError
 
 log = structlog.get_logger()
@@ -30,6 +31,8 @@ async def as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
         return refusal.response()
     except BadRecord as fault:
         return Refusal(400, fault.reason, fault.detail).response()
+    except ReviewError as error:
+        return Refusal(404 if isinstance(error, Unknown) else 409, error.code, str(error)).response()
     except web.HTTPClientError as error:
         allow = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else None
         return Refusal(error.status, error.reason.lower().replace(" ", "_"), error.reason, allow).response()

@@ -38,10 +38,23 @@ def write_response(verdicts: Sequence[Verdict], profile: str) -> dict[str, Any]:
 
 def _result(verdict: Verdict) -> dict[str, Any]:
     scores = {name: verdict.scores[label] for name, label in ASSESSED.items()} if verdict.scores else {}
+    categories = {name: ASSESSED[name] == verdict.label for name in scores}
+    if verdict.harms and "threat" in verdict.harms:
+        threat = verdict.harms["threat"]
+        # A threat is hateful as far as the comment's abuse is hate, and is harassment otherwise.
+        hateful = scores.get("hate", 0.0) / (sum(scores.values()) or 1)
+        scores |= {
+            "violence": threat,
+            "hate/threatening": round(threat * hateful, 4),
+            "harassment/threatening": round(threat * (1 - hateful), 4),
+        }
+        categories["violence"] = threat >= 0.5
+        categories["hate/threatening"] = threat >= 0.5 and verdict.label == "hate"
+        categories["harassment/threatening"] = threat >= 0.5 and verdict.label != "hate"
     return {
         # These clients look at nothing else, so padding a comment must not clear it.
         "flagged": verdict.label != "normal" or verdict.unassessed is not None,
-        "categories": {name: name in scores and ASSESSED[name] == verdict.label for name in CATEGORIES},
+        "categories": {name: categories.get(name, False) for name in CATEGORIES},
         "category_scores": {name: scores.get(name, 0.0) for name in CATEGORIES},
         "category_applied_input_types": {name: ["text"] if name in scores else [] for name in CATEGORIES},
         "decloak": {key: getattr(verdict, key) for key in ("unveiled", "action", "rule", "unassessed")},

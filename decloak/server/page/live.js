@@ -1,42 +1,53 @@
-// The stream: rates, the commonest disguises and recent verdicts, asked for once a second.
+// The stream: rates, the commonest disguises and recent verdicts.
 
-import { call } from "./api.js";
-import { LABELS, badges, bar, button, byId, corrections, highlighted, make, percent } from "./parts.js";
+import { address, fill, filled } from "./address.js";
+import { call, request, server } from "./api.js";
+import { correctionPanel, decisionPanel } from "./choices.js";
+import { clock, number, percent, t, term } from "./language.js";
+import { LABELS, arrange, badges, bar, bothTexts, button, byId, make, tone } from "./parts.js";
 
 const KINDS = [...LABELS, "unassessed"];
+const EXPORT_MS = 150_000;
 const feed = byId("feed");
 const filters = byId("filters");
 let rows = new Map();
-
-// Rows stay put while a moderator points at them or has a correction open.
-const held = () => byId("pause").checked || feed.matches(":hover") || feed.querySelector(".corrections");
-const query = () => new URLSearchParams(new FormData(filters)).toString();
 let shownQuery = null;
+let pointedAt = false;
 
-async function refresh() {
+// Rows stay put under a mouse and while a correction is open. A finger leaves `:hover` on, so that is not used.
+const held = () => byId("pause").checked || pointedAt || feed.querySelector(".corrections");
+const query = () => new URLSearchParams(filled(filters)).toString();
+
+export function open(asked) {
+  const [mildest, ...harsher] = server.status.actions;
+  offer(filters.elements.action, [mildest, "review", ...harsher, asked.action]);
+  offer(filters.elements.cloak, [asked.cloak]);
+  fill(filters, asked);
+  pointedAt = false;
+  return refresh();
+}
+
+export async function refresh() {
   const asked = query();
-  const view = await (await call(`internal/live?${asked}`)).json();
+  const view = await call(`internal/live?${asked}`);
   if (asked !== query()) return;
-  byId("live").hidden = false;
   const still = asked === shownQuery && rows.size > 0 && held();
-  const state = view.problem ?? (still ? "held" : "following");
-  byId("live-status").textContent = `${view.topic} · ${view.seen.toLocaleString()} seen · ${state}`;
+  const state = view.problem ? t("interrupted") : still ? t("held") : t("following");
+  const seen = t("{count} seen", { count: number(view.seen) });
+  byId("live-status").textContent = [view.topic, seen, state].filter(Boolean).join(" · ");
+  byId("offline").hidden = Boolean(view.topic);
   showRates(view.rates, view.bucket_seconds);
   showDisguises(view.disguises);
-  const known = [...filters.elements.cloak.options].map((option) => option.value);
-  filters.elements.cloak.append(...view.cloaks.filter((c) => !known.includes(c)).map((c) => new Option(c)));
+  offer(filters.elements.cloak, view.cloaks);
+  offer(filters.elements.action, view.verdicts.map((verdict) => verdict.action));
   if (!still) showFeed(view.verdicts);
+  for (const verdict of view.verdicts) rows.get(rowKey(verdict))?.update(verdict.decision);
   shownQuery = asked;
 }
 
-async function poll() {
-  try {
-    await refresh();
-  } catch (error) {
-    if (error.code === "no_broker") return (byId("offline").hidden = false);
-    byId("live-status").textContent = `No answer from the server: ${error.message}`;
-  }
-  setTimeout(poll, 1000);
+function offer(select, values) {
+  const known = [...select.options].map((option) => option.value);
+  select.append(...[...new Set(values)].filter((each) => each && !known.includes(each)).map((each) => new Option(term(each), each)));
 }
 
 function showRates(buckets, seconds) {
@@ -49,12 +60,12 @@ function showRates(buckets, seconds) {
       piece.style.height = `${(100 * (counts[kind] ?? 0)) / (peak || 1)}%`;
       return piece;
     });
-    return Object.assign(make("div", "", ...pieces), { title: `${totals[index] / seconds} a second` });
+    return Object.assign(make("div", "", ...pieces), { title: number(totals[index] / seconds) });
   };
   const share = (kind) => sum(buckets.map((counts) => counts[kind] ?? 0)) / sum(totals);
-  const key = (kind) => make("span", `key ${kind}`, `${kind} ${percent(share(kind))}`);
+  const key = (kind) => make("span", `key ${kind}`, `${term(kind)} ${percent(share(kind))}`);
   byId("rates").replaceChildren(...buckets.map(column));
-  byId("peak").textContent = `peak ${peak / seconds}`;
+  byId("peak").textContent = t("peak {rate}", { rate: number(peak / seconds) });
   byId("legend").replaceChildren(...KINDS.filter(share).map(key));
 }
 
@@ -64,51 +75,76 @@ function showDisguises(disguises) {
       "li",
       "",
       make("span", "text abusive", `${surface} → ${word}`),
-      make("span", "note", cloak),
+      make("span", "note", term(cloak)),
       bar(count / disguises[0].count, "kept"),
-      make("span", "number", count.toLocaleString()),
+      make("span", "number", number(count)),
     ),
   );
-  byId("disguises").replaceChildren(...(items.length ? items : [make("li", "note", "None yet.")]));
+  byId("disguises").replaceChildren(...(items.length ? items : [make("li", "note", t("None yet."))]));
 }
 
+const rowKey = (verdict) => `${verdict.number} ${verdict.item}`;
+
 function showFeed(verdicts) {
-  const key = (verdict) => `${verdict.number} ${verdict.processed_at}`;
-  rows = new Map(verdicts.map((verdict) => [key(verdict), rows.get(key(verdict)) ?? row(verdict)]));
-  const wanted = rows.size ? [...rows.values()] : [make("li", "note", "No such verdicts yet.")];
-  // Rows that stay are not moved, so that the focus and a selection survive.
-  [...feed.children].filter((node) => !wanted.includes(node)).forEach((node) => node.remove());
-  wanted.forEach((node, index) => feed.children[index] === node || feed.insertBefore(node, feed.children[index]));
+  const focused = [...rows].filter(([, { node }]) => node.contains(document.activeElement));
+  const latest = verdicts.map((verdict) => [rowKey(verdict), rows.get(rowKey(verdict)) ?? row(verdict)]);
+  rows = new Map([...latest, ...focused]); // the row with the focus stays, however many have come since
+  arrange(feed, rows.size ? [...rows.values()].map(({ node }) => node) : [make("li", "note", t("No such verdicts yet."))]);
 }
 
 function row(verdict) {
   const listed = verdict.spans.some((span) => span.severity > 0);
   const abusive = verdict.label !== "normal" || verdict.action !== "allow" || listed;
-  const text = make("div", abusive ? "abusive" : "", make("div", "text", highlighted(verdict)));
-  if (verdict.unveiled !== verdict.text) text.append(make("div", "text restored", highlighted(verdict, true)));
-  text.onclick = () => reveal(true);
+  const text = Object.assign(bothTexts(verdict), { className: abusive ? "abusive" : "", onclick: () => reveal(true) });
+  const outcome = make("span", "outcome");
+  let standing = null;
 
-  const reveal = (force) => (show.textContent = item.classList.toggle("revealed", force) ? "Hide" : "Show");
-  const show = button("Show", () => reveal());
-  const correct = button("Correct", () => {
-    const open = item.querySelector(".corrections");
-    reveal(!open);
-    correct.textContent = open ? "Correct" : "Done";
-    open ? open.remove() : item.append(corrections(verdict));
+  const reveal = (force) => (show.textContent = node.classList.toggle("revealed", force) ? t("Hide") : t("Show"));
+  const mark = (word, by) => {
+    node.classList.toggle("corrected", Boolean(word));
+    outcome.replaceChildren(word ? make("span", `badge solid text ${tone(word)}`, `✓ ${term(word)} · ${by}`) : "");
+  };
+  const update = (decision) => {
+    if (decision?.decision === standing?.decision) return;
+    standing = decision;
+    mark(decision?.action, decision?.moderator);
+  };
+  const close = () => {
+    const panel = node.querySelector(".corrections");
+    if (panel?.contains(document.activeElement)) correct.focus();
+    panel?.remove();
+    correct.ariaExpanded = "false";
+  };
+  const panel = () =>
+    server.status.queue_off
+      ? correctionPanel(verdict, ({ label }) => (mark(label, server.status.moderator), close()))
+      : decisionPanel(verdict, verdict.item, standing?.decision, (decision) => (update(decision), close()));
+
+  const show = button(t("Show"), () => reveal(), "show");
+  const correct = button(t("Correct"), () => {
+    if (node.querySelector(".corrections")) return close();
+    reveal(true);
+    correct.ariaExpanded = "true";
+    node.append(panel());
   });
-  const time = make("time", "note", new Date(verdict.processed_at).toLocaleTimeString([], { hourCycle: "h23" }));
-  time.title = `${verdict.id}, rule ${verdict.rule}`;
-  const tools = make("div", "line", ...(abusive ? [show] : []), correct);
-  const item = make("li", "", time, text, make("div", "line", ...badges(verdict)), tools);
-  return item;
+  correct.ariaExpanded = "false";
+  const time = Object.assign(make("time", "note", clock(verdict.processed_at)), { title: `${verdict.id} · ${verdict.rule}` });
+  const judgement = make("div", "line", ...badges(verdict), outcome);
+  const node = make("li", "verdict", time, text, judgement, make("div", "line buttons", abusive && show, correct));
+  return { node, update };
 }
 
 async function exportCorrections() {
-  const url = URL.createObjectURL(await (await call("v1/feedback")).blob());
+  const url = URL.createObjectURL(await (await request("internal/corrections", undefined, EXPORT_MS)).blob());
   Object.assign(make("a"), { href: url, download: "corrections.jsonl" }).click();
   URL.revokeObjectURL(url);
 }
 
-byId("export").onclick = () => exportCorrections().catch((error) => alert(`Not exported: ${error.message}`));
-filters.onchange = () => refresh().catch(() => {}); // the next poll reports a failure
-poll();
+byId("export").onclick = () => {
+  const problem = byId("export-problem");
+  problem.textContent = "";
+  exportCorrections().catch(({ message }) => (problem.textContent = t("Not exported: {message}", { message })));
+};
+feed.onpointerenter = (event) => (pointedAt = event.pointerType === "mouse");
+feed.onpointerleave = () => (pointedAt = false);
+filters.onchange = () => (location.hash = address("live", filled(filters)));

@@ -1,18 +1,23 @@
 import gzip
 import json
 import signal
+import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import openai
 import pytest
 
+from decloak.server import connections
+from decloak.server.openai import write_response
 from decloak.settings import SettingsError, load_settings
 from pipeline.errors import DecloakError
 from pipeline.records import Comment
 from pipeline.stages import Stages
+from tests.support.verdicts import verdict
 
 ABUSE, KIND = "你就是个沙比", "今天天气不错"
 
@@ -46,7 +51,63 @@ def test_the_official_openai_client_needs_only_the_base_url(serve):
     type(parts).model_validate(parts.to_dict())  # the client itself does not check that every field is there
     assert [result.flagged for result in (abuse, kind, padded, *parts.results)] == [True, False, True, True]
     assert abuse.categories.harassment and abuse.category_scores.harassment > kind.category_scores.harassment
-    assert abuse.category_applied_input_types.violence == []
+    assert abuse.category_applied_input_types.sexual == []
+
+
+@pytest.mark.parametrize(
+    ("label", "own", "other"),
+    [
+        ("offensive", "harassment/threatening", "hate/threatening"),
+        ("hate", "hate/threatening", "harassment/threatening"),
+    ],
+)
+def test_a_threat_fills_openais_threatening_categories(label, own, other):
+    verdicts = [verdict("1", label=label, harms=harms) for harms in ({"threat": 0.9}, {"threat": 0.1}, None)]
+    threat, insult, unknown = write_response(verdicts, "fast")["results"]
+    assert {name for name in (own, other, "violence") if threat["categories"][name]} == {own, "violence"}
+    assert threat["category_scores"]["violence"] == 0.9 >= threat["category_scores"][own] > 0.5
+    assert not insult["categories"][own] and insult["category_applied_input_types"]["violence"] == ["text"]
+    assert unknown["category_applied_input_types"]["violence"] == []
+
+
+def test_half_a_surrogate_pair_becomes_the_replacement_character_on_every_route(serve):
+    url = serve()
+    sent, read = r'"a\ud83d \ud83d\ude00 \\ud83d \uDE00"', "a\ufffd 😀 \\ud83d \ufffd"
+    answer = post(url, content=f'{{"id": {sent}, "text": {sent}, "user": {sent}}}').json()
+    assert (answer["id"], answer["text"], answer["meta"]["user"]) == (read, read, read)
+    assert post(url, "/v1/moderations", content=f'{{"input": {sent}}}').status_code == 200
+    assert post(url, "/internal/explain", content=sent).json()["verdict"]["text"] == read
+    correction = f'{{"id": "1", "label": "normal", "text": {sent}}}'
+    assert post(url, "/internal/corrections", content=correction).json()["text"] == read
+    assert refusal(post(url, "/v1/appeals", content=f'{{"id": "x", "reason": {sent}}}'))[0] == 404
+
+
+def test_half_sent_headers_are_cut_off_while_an_idle_connection_is_kept(serve, monkeypatch):
+    monkeypatch.setattr(connections, "HEADER_SECONDS", 0.5)
+    address = "127.0.0.1", httpx.URL(serve()).port
+    whole = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    with socket.create_connection(address, 30) as idle:
+        idle.sendall(whole)
+        assert b"200 OK" in idle.recv(10_000)
+        for sent in (b"", whole[:-4]):
+            with socket.create_connection(address, 30) as slow:
+                slow.sendall(sent)
+                assert slow.recv(10_000) == b""
+        idle.sendall(whole)
+        assert b"200 OK" in idle.recv(10_000)
+        idle.sendall(whole[:-4])
+        assert idle.recv(10_000) == b""
+
+
+def test_a_broken_encoder_stops_the_start_though_easy_comments_never_reach_it(
+    serve, served_stages, monkeypatch
+):
+    def broken():
+        raise DecloakError("no encoder")
+
+    monkeypatch.setattr(served_stages.filter, "check", broken)
+    with pytest.raises(DecloakError, match="no encoder"):
+        serve()
 
 
 def test_bad_and_oversized_requests_are_refused_with_the_reason(serve):
@@ -81,9 +142,9 @@ def test_without_a_key_other_sites_are_turned_away(serve):
 
 def test_the_key_guards_all_but_the_empty_page_and_the_probe(serve):
     with httpx.Client(base_url=serve(api_key="secret"), trust_env=False) as client:
-        for path in ("/v1/moderate", "/v1/moderations", "/v1/feedback", "/internal/explain"):
+        for path in ("/v1/moderate", "/v1/moderations", "/v1/feedback", "/internal/explain", "/v1/decisions"):
             assert refusal(client.post(path, json="a")) == (401, "invalid_api_key")
-        for path in ("/v1/feedback", "/internal/live"):
+        for path in ("/v1/feedback", "/internal/live", "/internal/status", "/v1/queue", "/v1/comments/1"):
             assert refusal(client.get(path)) == (401, "invalid_api_key")
         assert [client.get(path).status_code for path in ("/", "/page/live.js", "/healthz")] == [200] * 3
         assert client.get("/page/..%2Fapp.py").status_code == 404
@@ -110,13 +171,34 @@ def test_a_missing_policy_stops_the_start_and_an_edit_needs_no_restart(serve, tm
     assert before["versions"]["policy"] != after["versions"]["policy"]
 
 
-def test_the_command_says_where_it_listens_and_stops_cleanly():
-    command = [sys.executable, "-m", "decloak", "serve", "--profile", "fast", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+HANGING = """
+import sys, time, decloak.cli
+from pipeline.stages import Stages
+
+def moderate(stages, comments, moderate=Stages.moderate):
+    if comments[0].text == "hang":
+        print('"hanging"', file=sys.stderr, flush=True)
+        time.sleep(600)
+    return moderate(stages, comments)
+
+Stages.moderate = moderate
+decloak.cli.main()
+"""
+
+
+def test_the_command_says_where_it_listens_and_stops_though_a_model_hangs():
+    options = ["--profile", "fast", "--port", "0", "--drain-seconds", "2"]
+    with subprocess.Popen(
+        [sys.executable, "-c", HANGING, "serve", *options], stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             url = next(json.loads(line)["url"] for line in server.stderr if '"listening"' in line)
             assert url.startswith("http://127.0.0.1:")
             assert post(url, json={"text": KIND}).json()["action"] == "allow"
+            with ThreadPoolExecutor(1) as client:
+                client.submit(post, url, json="hang")
+                next(line for line in server.stderr if "hanging" in line)
+                server.send_signal(signal.SIGTERM)
+                assert server.wait(20) == 0
         finally:
-            server.send_signal(signal.SIGTERM)
-    assert server.returncode == 0
+            server.kill()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
-from decloak.batches import BATCH_WEIGHT, weight
+from decloak.batches import BATCH_WEIGHT, batches, weight
 from decloak.server.errors import Refusal
 from pipeline.records import Comment, Verdict
 
@@ -25,7 +25,7 @@ class Job(NamedTuple):
     answer: asyncio.Future[list[Verdict]]
 
 
-class Worker:
+class Batcher:
     def __init__(self, moderate: Callable[[Sequence[Comment]], list[Verdict]], max_queue: int) -> None:
         self._moderate = moderate
         self._max_queue = max_queue
@@ -38,16 +38,23 @@ class Worker:
         self.waiting = 0
 
     async def moderate(self, comments: Sequence[Comment]) -> list[Verdict]:
-        with self._admitted(comments) as total:
-            job = Job(comments, total, asyncio.get_running_loop().create_future())
-            self._jobs.append(job)
-            if self._draining is None or self._draining.done():
-                self._draining = asyncio.create_task(self._drain())
-            try:
-                return await job.answer
-            except asyncio.CancelledError:  # the client has gone
-                self._jobs = deque(other for other in self._jobs if other is not job)
-                raise
+        """A large request goes in parts, so others get their turn, and it stops if its client goes."""
+        with self._admitted(comments):
+            verdicts = []
+            for part in batches(comments, BATCH_WEIGHT):
+                verdicts += await self._queued(part)
+            return verdicts
+
+    async def _queued(self, comments: Sequence[Comment]) -> list[Verdict]:
+        job = Job(comments, sum(map(weight, comments)), asyncio.get_running_loop().create_future())
+        self._jobs.append(job)
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+        try:
+            return await job.answer
+        except asyncio.CancelledError:  # the client has gone
+            self._jobs = deque(other for other in self._jobs if other is not job)
+            raise
 
     async def alone(self, comment: Comment, work: Callable[[], Result]) -> Result:
         """Other work with the models, between batches."""
@@ -55,10 +62,10 @@ class Worker:
             return await asyncio.wrap_future(self._thread.submit(work))
 
     def close(self) -> None:
-        self._thread.shutdown(cancel_futures=True)
+        self._thread.shutdown(wait=False, cancel_futures=True)
 
     @contextmanager
-    def _admitted(self, comments: Sequence[Comment]) -> Iterator[int]:
+    def _admitted(self, comments: Sequence[Comment]) -> Iterator[None]:
         total = sum(map(weight, comments))
         if total > self._max_queue:
             message = (
@@ -70,7 +77,7 @@ class Worker:
             raise Refusal(429, "queue_full", "too many comments are waiting", {"Retry-After": str(seconds)})
         self.waiting += total
         try:
-            yield total
+            yield
         finally:
             self.waiting -= total
 
@@ -106,7 +113,8 @@ class Worker:
         except Exception as error:
             if len(batch) > 1:  # one client's comment must not fail the others' requests
                 for job in batch:
-                    await self._answer([job])
+                    if not job.answer.done():
+                        await self._answer([job])
             elif not batch[0].answer.done():
                 batch[0].answer.set_exception(error)
             return

@@ -1,0 +1,1 @@
+"""`decloak demo --serve`: the whole product, running on made-up traffic."""

@@ -1,0 +1,1 @@
+"""Alembic's scripts. Every process brings the database up to date as it opens it."""
