@@ -25,7 +25,8 @@ _COMMENT = re.compile(r'\s*("?#|```)')  # a list pasted from Markdown keeps its 
 def read_file(path: Path) -> WordList:
     """An unusable line costs only itself, but a file with no usable line is refused."""
     text = _read_text(path)
-    words = json_lists.read(path, text) if json_lists.recognises(text) else _read_lines(path, text)
+    content = list(_without_comments(path, text))
+    words = json_lists.read(path, text) if json_lists.recognises(text) else _read_lines(path, content)
     if words.skipped and not words.items:
         raise LexiconError.at(path, *words.skipped[0])
     return words
@@ -46,8 +47,7 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def _read_lines(path: Path, text: str) -> WordList:
-    content = list(_without_comments(path, text))
+def _read_lines(path: Path, content: list[str]) -> WordList:
     filled = [Line(number, line) for number, line in enumerate(content, 1) if line]
     found = find_header(filled[: MAX_TITLE_LINES + 1], is_table=path.suffix.lower() in (".csv", ".tsv"))
     if found and found.header.width > 1:
@@ -79,7 +79,8 @@ def _read_table(path: Path, lines: Lines, found: FoundHeader) -> WordList:
     words = WordList(path, "HurtLex" if is_hurtlex else "table")
     words.columns = {heading: meanings.get(heading) for heading in header.headings if heading}
     parse = hurtlex.parse_sense if is_hurtlex else parse_row
-    for line, fields in read_table(lines, header, columns, one_line=True):
+    # HurtLex quotes nothing, so a quotation mark in it opens no cell.
+    for line, fields in read_table(lines, header, columns, one_line=is_hurtlex):
         try:
             if not isinstance(fields, dict):
                 raise ValueError(str(fields))

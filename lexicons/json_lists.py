@@ -12,16 +12,17 @@ from lexicons.lexicon import Allowed, LexiconError, Listed, Problem, WordList
 from lexicons.rows import is_category, parse_row
 
 _START = re.compile(r'\s*(\[\s*["{[\]]|\{\s*["}])')
+_COMMENT = re.compile(r"^[ \t]*(#|//|```).*", re.MULTILINE)
 
 
 def recognises(text: str) -> bool:
-    return bool(_START.match(text))
+    return bool(_START.match(_COMMENT.sub("", text)))
 
 
 def read(path: Path, text: str) -> WordList:
     words = WordList(path, "JSON")
     try:
-        items = list(_items(json.loads(text, parse_int=str, parse_float=str), ""))
+        items = list(_items(json.loads(_COMMENT.sub("", text), parse_int=str, parse_float=str), ""))
     except json.JSONDecodeError as error:
         raise LexiconError.at(path, f"line {error.lineno}", f"not valid JSON: {error.msg}") from None
     except RecursionError:

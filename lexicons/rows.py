@@ -35,7 +35,7 @@ def parse_row(cells: Mapping[str, str]) -> Listed | Allowed:
     category = _label("category", _HARMLESS.get(category, category), (*CATEGORIES, ALLOW))
     if category == ALLOW or word.startswith(ALLOW_MARK):
         return Allowed(checked(word.removeprefix(ALLOW_MARK).strip()))
-    aliases = {alias.strip() for alias in re.split("[|,;、]", row.get("aliases", ""))} - {"", word}
+    aliases = set(map(plain, re.split("[|,;、｜，；\n]", cells.get("aliases", "")))) - {"", word}
     entry = Entry(
         word=checked(word),
         category=category,
@@ -79,7 +79,7 @@ def _label(column: str, value: str, known: tuple[str, ...]) -> str:
 
 
 def _severity(value: str, category: str) -> int:
-    if not value:
+    if value in ("", "-", "n/a", "nan"):
         return 0 if category == NEUTRAL else _DEFAULT.severity
     levels = ("0",) if category == NEUTRAL else ("1", "2", "3")
     level = _LEVELS.get(value) or re.sub(r"[.,]0+$", "", value)  # a column with gaps is exported as 2.0

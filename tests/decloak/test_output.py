@@ -4,8 +4,10 @@ import io
 import pytest
 from rich.console import Console
 
+from decloak.cli.explain import _print as print_explanation
 from decloak.files.spreadsheet import CsvWriter
 from decloak.output.terminal import TableWriter, highlighted
+from pipeline.explain import Explanation
 from pipeline.records import Span, Verdict
 
 
@@ -84,3 +86,9 @@ def test_a_table_shows_the_likely_harms():
     console = Console(file=io.StringIO(), width=200)
     TableWriter(console, Verdict).write([verdict("a", harms=HARMS)])
     assert "threat 0.75" in console.file.getvalue() and "doxxing" not in console.file.getvalue()
+
+
+def test_an_explanation_shows_every_harm():
+    console = Console(file=io.StringIO(), width=200)
+    print_explanation(Explanation(verdict=verdict("a", harms=HARMS), candidates=(), attention=()), console)
+    assert "threat 0.75, doxxing 0.25, sexual 0.00" in console.file.getvalue()

@@ -63,6 +63,10 @@ SAVED_TABLES = {
     "short rows": TABLE.replace(",,,,\n", "\n").replace(",0,,", ""),
     "notes": TABLE.replace("ordinary", "ordinary,notes").replace("yes", 'yes,"see, thread"'),
     "aliases with commas": TABLE.replace("sb|煞笔", '"煞笔, SB"'),
+    "cells of several lines": TABLE.replace("ordinary", "ordinary,notes").replace(
+        "sb|煞笔,", '"sb\n煞笔",,"old\nslur"'
+    ),
+    "no severity": TABLE.replace(",2,", ",N/A,"),
     "allow mark": TABLE.replace("坦克世界,allow", "!坦克世界,"),
     "misspelt column": TABLE.replace("severity", "severty").replace("category", "catgory"),
     "another name for the words": TABLE.replace("word,", "Bad Word,"),
@@ -103,6 +107,7 @@ def test_a_list_reads_the_same_however_it_was_typed(load, saved):
         "序号,屏蔽词,备注\n1,杠精怪,\n2,feeder noob,新\n",
         '["杠精怪", "Feeder Noob"]',
         '[\n  {"Word": "杠精怪", "hits": 3},\n  {"Word": "feeder noob"}\n]',
+        '# decloak lexicon 1\n```json\n[\n"杠精怪",\n// ours\n"feeder noob"\n]\n```',
         '[["杠精怪", 12], ["feeder noob", 7]]',
         '{"version": 2, "about": {"by": "us"}, "words": ["杠精怪", "feeder noob"]}',
         '{"lists": {"zh": ["杠精怪"], "en": ["feeder noob"]}}',
