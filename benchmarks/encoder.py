@@ -11,6 +11,7 @@ from pathlib import Path
 import typer
 from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
+from benchmarks.results import publish
 from benchmarks.unveiling import unveiled
 from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.runtime import load_encoder
@@ -37,9 +38,7 @@ def _time(name: str, device: str, comments: int) -> None:
     encoder.encode(rows[: len(rows) // 4])
     started = time.perf_counter()
     encoder.encode(rows, [[1]] * len(rows)).cpu()
-    print(
-        f"encoder on {encoder.device}: {sum(map(len, rows)) / (time.perf_counter() - started):,.0f} tokens/s"
-    )
+    encoder_rate = sum(map(len, rows)) / (time.perf_counter() - started)
     stages = Stages(PipelineSettings(lm=[name], device=device, cache_size=0))
     texts = [cloak_words(text, rng, "homophone", 0.2) for _, text in rng.choices(written("zh"), k=comments)]
     unveiled(stages, texts[: len(texts) // 4])
@@ -47,7 +46,14 @@ def _time(name: str, device: str, comments: int) -> None:
     unveiled(stages, texts)
     seconds = time.perf_counter() - started
     tokens = stages.filter.tokens_read - already
-    print(f"balanced: {comments / seconds:,.0f} comments/s, {tokens / seconds:,.0f} tokens/s")
+    publish(
+        "encoder",
+        [f"on {encoder.device}", "comments/s", "tokens/s"],
+        [
+            ("the encoder alone", "", f"{encoder_rate:,.0f}"),
+            ("`balanced` matching and filtering", f"{comments / seconds:,.0f}", f"{tokens / seconds:,.0f}"),
+        ],
+    )
 
 
 def main(device: str = "auto", random_weights: bool = False, comments: int = 20_000) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.tables import print_table
+from benchmarks.results import publish
 from benchmarks.timing import cpu_seconds
 from lexicons.lexicon import Entry, Lexicon
 from lexicons.loader import load_lexicon
@@ -43,7 +43,8 @@ def main(data: Annotated[Path, typer.Option()]) -> None:
         "the paper's, padded": _padded(small),
         "bundled": load_lexicon(["bundled"]),
     }
-    print_table(
+    publish(
+        "matching",
         ["cloaks", "lexicon", "words", "comments/s", "candidates a comment"],
         (
             (kinds, name, f"{len(lexicon.entries):,}", *_measure(Matcher(lexicon, known), texts))

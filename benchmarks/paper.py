@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from benchmarks.results import publish
 from benchmarks.unveiling import loaded, unveiled
 from pipeline.training.unveiling_metrics import TRIMMED
 from recipes.data import c2tu, c2tu_lexicon
@@ -15,9 +16,8 @@ def main(data: Annotated[Path, typer.Option()], rows: int = 300) -> None:
     cloaked, published = (c2tu(data, "ToxicloakCN", part)[:rows] for part in ("key", "dn_bert-m"))
     pairs = zip(unveiled(stages, cloaked), published, strict=True)
     same = sum(record.unveiled.strip(TRIMMED) == text.strip(TRIMMED) for record, text in pairs)
-    print(
-        f"{same} of {len(cloaked)} rows agree, on {stages.filter.tokens_read // len(cloaked):,} tokens a row"
-    )
+    tokens = f"{stages.filter.tokens_read // len(cloaked):,}"
+    publish("paper", ["rows compared", "rows that agree", "tokens a row"], [(len(cloaked), same, tokens)])
 
 
 if __name__ == "__main__":

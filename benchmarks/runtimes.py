@@ -17,7 +17,7 @@ import typer
 from onnxruntime import quantization
 from transformers import AutoTokenizer
 
-from benchmarks.tables import print_table
+from benchmarks.results import publish
 from benchmarks.timing import cpu_seconds
 from benchmarks.unveiling import correction_f1
 from pipeline.filtering.cascade import CascadeJudge
@@ -108,10 +108,16 @@ def _f1(data: Path, exact: bool) -> str:
 
 def main(data: Annotated[Path, typer.Option()]) -> None:
     torch.set_num_threads(1)
-    print_table(
-        ["runtime", "tokens/s for 12 layers", "error in the states", "same in any batch"], _compare(data)
+    publish(
+        "runtimes",
+        ["runtime", "tokens/s for 12 layers", "error in the states", "same in any batch"],
+        _compare(data),
     )
-    print(f"ToxicloakCN correction F1 of balanced: {_f1(data, True)} in fp32, {_f1(data, False)} in int8")
+    publish(
+        "precision",
+        ["encoder", "correction F1, sentence / character"],
+        [("fp32", _f1(data, exact=True)), ("int8 (used)", _f1(data, exact=False))],
+    )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,10 @@ from pathlib import Path
 
 import aiohttp
 
+from benchmarks.results import publish
 from recipes.data import c2tu
+
+ROWS = {"balanced": 512, "fast": 2000}
 
 
 async def through_command(command: Process, texts: Sequence[str]) -> float:
@@ -50,7 +53,7 @@ async def address_of(server: Process) -> str:
     raise SystemExit("the server did not start")
 
 
-async def compare(texts: Sequence[str], profile: str, clients: int, rounds: int, database: str) -> None:
+async def compare(texts: Sequence[str], profile: str, clients: int, rounds: int, database: str) -> list[str]:
     decloak, options = (sys.executable, "-m", "decloak"), ("--profile", profile, "--cache-size", "0")
     command = await asyncio.create_subprocess_exec(*decloak, "moderate", *options, stdin=PIPE, stdout=PIPE)
     server = await asyncio.create_subprocess_exec(
@@ -72,25 +75,36 @@ async def compare(texts: Sequence[str], profile: str, clients: int, rounds: int,
             process.terminate()
             await process.wait()
     file_rate, http_rate = statistics.median(file_rates), statistics.median(http_rates)
-    print(f"{profile}: moderate {file_rate:.1f}/s, serve {http_rate:.1f}/s: {http_rate / file_rate:.0%}")
-    print("  by round:", *(f"{http / file:.0%}" for http, file in zip(http_rates, file_rates, strict=True)))
-    for name, seconds in ((f"{clients} clients", latencies), ("1 client", alone)):
-        cuts = statistics.quantiles(seconds, n=20)
-        print(f"  latency with {name}: median {cuts[9] * 1000:.0f} ms, p95 {cuts[18] * 1000:.0f} ms")
+    shares = [http / file for http, file in zip(http_rates, file_rates, strict=True)]
+    return [
+        f"`{profile}`",
+        f"{len(texts):,}",
+        f"{file_rate:,.1f}",
+        f"{http_rate:,.1f}",
+        f"{http_rate / file_rate:.0%} ({min(shares):.0%} to {max(shares):.0%})",
+        *(f"{statistics.median(seconds) * 1000:,.0f} ms" for seconds in (latencies, alone)),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--profile", default="balanced")
-    parser.add_argument("--rows", type=int, default=512)
+    parser.add_argument("--rows", type=int, help="for each profile, in place of its usual number")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    texts = list(dict.fromkeys(c2tu(options.data, "ToxicloakCN", "key")))[: options.rows]
+    texts = list(dict.fromkeys(c2tu(options.data, "ToxicloakCN", "key")))
     with tempfile.TemporaryDirectory() as folder:
         database = f"sqlite:///{folder}/review.sqlite3"
-        asyncio.run(compare(texts, options.profile, options.clients, options.rounds, database))
+        rows = [
+            asyncio.run(
+                compare(texts[: options.rows or count], profile, options.clients, options.rounds, database)
+            )
+            for profile, count in ROWS.items()
+        ]
+    rates = ["`moderate`, a second", "`serve`, a second", "share, and by round"]
+    delays = [f"median delay, {options.clients} clients", "one client"]
+    publish("serving", ["profile", "rows", *rates, *delays], rows)
 
 
 if __name__ == "__main__":
