@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from agents.delivery import OWN_HEADERS
 from agents.outbox import Outbox, Outgoing
 from agents.reading import open_reader
-from agents.selection import Selection
+from agents.selection import RecordSelection
 from agents.settings import StreamSettings
 from agents.step import ID_HEADER, place, source_of
 from agents.topics import Topics
@@ -61,7 +61,7 @@ class DeadLetter:
 
 
 async def read_dead_letters(
-    settings: StreamSettings, selection: Selection, **wanted: Sequence[str] | None
+    settings: StreamSettings, selection: RecordSelection, **wanted: Sequence[str] | None
 ) -> AsyncGenerator[list[DeadLetter], None]:
     """Up to where the topic ends now. Each keyword keeps the letters with one of those values in a field."""
     async with open_reader(settings, Topics.of(settings).dead) as reader:
@@ -107,7 +107,7 @@ async def _original(settings: StreamSettings, source: str) -> ConsumerRecord:
     """A letter that was cut short is of no use, but the record that it came from may still be there."""
     try:
         topic, partition, offset = source.split(":")
-        selection = Selection(offsets={int(partition): range(int(offset), int(offset) + 1)})
+        selection = RecordSelection(offsets={int(partition): range(int(offset), int(offset) + 1)})
         async with open_reader(settings, topic) as reader:
             found = [record async for records in selection.read(reader) for record in records]
     except (ValueError, DecloakError):

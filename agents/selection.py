@@ -58,7 +58,7 @@ def parse_share(typed: str) -> tuple[int, int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class RecordSelection:
     since: int | None = None
     until: int | None = None
     offsets: dict[int | None, range] = field(default_factory=dict)

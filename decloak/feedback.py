@@ -21,7 +21,7 @@ TYPED = "page:"  # starts the id of a comment that was typed into the page
 
 
 @dataclass(frozen=True, slots=True)
-class Rewrite:
+class RejectedRewrite:
     start: int
     end: int
     word: str
@@ -38,7 +38,7 @@ class Feedback(Record):
     id: str
     text: str
     label: Label | None = None
-    rejected: tuple[Rewrite, ...] = ()
+    rejected: tuple[RejectedRewrite, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)
     created_at: int = field(default_factory=now_ms)
     extra: dict[str, Any] = field(default_factory=dict)

@@ -17,7 +17,7 @@ EXAMPLE_REACH = 20  # characters on each side of the word
 
 
 @dataclass(frozen=True, slots=True)
-class Skipped:
+class SkippedRow:
     place: str
     cause: str
 
@@ -58,7 +58,7 @@ class ListReport(Record):
     allowed: tuple[str, ...]
     already_listed: tuple[str, ...]
     overrides: tuple[Override, ...]
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[SkippedRow, ...]
     everyday: tuple[EverydayWord, ...]
     comments: int | None = None
     fires: tuple[Firing, ...] | None = None
@@ -94,7 +94,7 @@ def describe_list(path: Path, earlier: Sequence[str]) -> ListReport:
             for each in changes
             if each.before and not each.is_void
         ),
-        skipped=tuple(Skipped(*each) for each in words.skipped),
+        skipped=tuple(SkippedRow(*each) for each in words.skipped),
         everyday=tuple(sorted(everyday, key=lambda each: -each.per_million)),
     )
 

@@ -176,8 +176,8 @@ def load_policy(path: Path | None = None) -> Policy:
         keys = [f" {part + 1}" if isinstance(part, int) else f": {part}" for part in fault["loc"][:3]]
         known = Rule.model_fields if len(keys) > 1 else Policy.model_fields
         raise DecloakError(f"{path}{''.join(keys)}: {describe(fault, known)}") from None
-    for doubt in _likely_misspellings(policy):
-        log.warning(f"{path}: {doubt}")
+    for warning in _likely_misspellings(policy):
+        log.warning(f"{path}: {warning}")
     return policy
 
 

@@ -9,7 +9,7 @@ import orjson
 from pydantic import BaseModel
 
 from agents.reading import open_reader
-from agents.selection import Selection
+from agents.selection import RecordSelection
 from agents.settings import StreamSettings
 from agents.step import place
 from pipeline.errors import BadRecord, DecloakError
@@ -90,7 +90,7 @@ class EarlierVerdicts:
                     )
             return
         async with open_reader(settings, against) as reader:
-            async for records in Selection(since and since - CLOCK_SKEW_MS).read(reader):
+            async for records in RecordSelection(since and since - CLOCK_SKEW_MS).read(reader):
                 self._add(record.value for record in records if record.value)
 
     def _add(self, values: Iterable[bytes]) -> int:

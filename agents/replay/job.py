@@ -13,7 +13,7 @@ from agents.outbox import open_outbox
 from agents.reading import open_reader
 from agents.replay.checkpoint import Progress
 from agents.replay.compare import EarlierVerdicts
-from agents.selection import Selection
+from agents.selection import RecordSelection
 from agents.settings import StreamSettings
 from agents.step import Passed, Refused, Skipped
 from agents.topics import create_topics
@@ -43,7 +43,7 @@ class Replay:
     to_topic: str | None = None
     against: str | Path | None = None
 
-    async def plan(self, job: str, selection: Selection) -> Progress:
+    async def plan(self, job: str, selection: RecordSelection) -> Progress:
         async with open_reader(self.settings, self.topic) as reader:
             ranges = await selection.ranges(reader)
         left = {partition: (offsets.start, offsets.stop) for partition, offsets in ranges.items()}
@@ -56,7 +56,7 @@ class Replay:
         """Yield each batch once `to_topic` has it. `progress` then counts that batch as done."""
         step = ReplayStep(self.settings, self.stages)
         step.replay = self.name
-        times = Selection(progress.since, progress.until)
+        times = RecordSelection(progress.since, progress.until)
         async with AsyncExitStack() as stack:
             reader = await stack.enter_async_context(open_reader(self.settings, self.topic))
             await asyncio.to_thread(step.check)

@@ -34,7 +34,7 @@ def moderate_rate(texts: Sequence[str], options: Sequence[str], folder: Path) ->
 
 
 @dataclass
-class Stream:
+class RunningStream:
     kafka: Kafka
     prefix: str
     workers: list[WorkerProcess]
@@ -79,7 +79,9 @@ class Stream:
 
 
 @contextmanager
-def streaming(kafka: Kafka, folder: Path, *workers: Sequence[str], prefix: str = "") -> Iterator[Stream]:
+def streaming(
+    kafka: Kafka, folder: Path, *workers: Sequence[str], prefix: str = ""
+) -> Iterator[RunningStream]:
     """One worker for each list of options, ready and past its rebalances."""
     prefix = prefix or f"bench-{uuid.uuid4().hex[:8]}"
     where = ["--broker", kafka.address, "--prefix", prefix]
@@ -87,7 +89,7 @@ def streaming(kafka: Kafka, folder: Path, *workers: Sequence[str], prefix: str =
     try:
         for worker in started:
             worker.event("ready")
-        yield Stream(kafka, prefix, started)
+        yield RunningStream(kafka, prefix, started)
     finally:
         for worker in started:
             worker.end(signal.SIGTERM)

@@ -8,7 +8,7 @@ import typer
 from decloak.settings import SettingsError
 
 if TYPE_CHECKING:
-    from agents.selection import Selection
+    from agents.selection import RecordSelection
 
 Typed = TypeVar("Typed")
 Parsed = TypeVar("Parsed")
@@ -33,12 +33,12 @@ def _parsed(flag: str, parse: Callable[[Typed], Parsed], typed: Typed) -> Parsed
 
 def select(
     since: str | None, until: str | None, offsets: list[str] | None, share: str = "1/1"
-) -> "Selection":
-    from agents.selection import Selection, parse_offsets, parse_share, parse_time
+) -> "RecordSelection":
+    from agents.selection import RecordSelection, parse_offsets, parse_share, parse_time
 
     start = None if since is None else _parsed("--since", parse_time, since)
     end = None if until is None else _parsed("--until", parse_time, until)
     if start is not None and end is not None and start >= end:
         raise SettingsError("--since must be earlier than --until")
     ranges = _parsed("--offsets", parse_offsets, offsets or [])
-    return Selection(start, end, ranges, _parsed("--share", parse_share, share))
+    return RecordSelection(start, end, ranges, _parsed("--share", parse_share, share))

@@ -26,7 +26,7 @@ from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 
 if TYPE_CHECKING:
-    from agents.selection import Selection
+    from agents.selection import RecordSelection
     from decloak.review.report import Report
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]*(\d\d?):(\d\d)(?::(\d\d))?)?")
@@ -137,7 +137,7 @@ def _epoch_ms(value: Any) -> int:
 
 
 async def _read_topic(
-    found: "Report", settings: Settings, selection: "Selection", time_field: str | None
+    found: "Report", settings: Settings, selection: "RecordSelection", time_field: str | None
 ) -> None:
     from agents.reading import open_reader, read_all
     from agents.topics import Topics, existing_topics

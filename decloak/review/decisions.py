@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, insert, select, update
 
-from decloak.feedback import MAX_REJECTED, Feedback, Rewrite
+from decloak.feedback import MAX_REJECTED, Feedback, RejectedRewrite
 from decloak.review import authors, corrections, counts, queue, unpublished
 from decloak.review.errors import Conflict, Unknown
 from decloak.review.items import indexable, is_strike, stored_item, stratum
@@ -24,7 +24,7 @@ class Choice(BaseModel):
     item: str
     action: Action
     label: Label | None = None
-    rejected: tuple[Rewrite, ...] = Field(default=(), max_length=MAX_REJECTED)
+    rejected: tuple[RejectedRewrite, ...] = Field(default=(), max_length=MAX_REJECTED)
     note: Note | None = None
     replaces: str | None = None
 
@@ -100,7 +100,7 @@ def undo(connection: Connection, key: str, moderator: str, settings: ReviewSetti
         corrections.add(connection, withdrawal)
     if undone.reason:
         excluded = earlier.moderator if earlier else None
-        queue.enqueue(connection, [queue.Entry(item.number, verdict, undone.reason, excluded)])
+        queue.enqueue(connection, [queue.QueueEntry(item.number, verdict, undone.reason, excluded)])
         queue.hold(connection, item.key, moderator, settings.lease_seconds)
     return undoing
 
@@ -125,7 +125,8 @@ def appeal(connection: Connection, comment_id: str, reason: str, filed_by: str, 
     connection.execute(update(items).where(items.c.number == item.number).values(touched_at=now_ms()))
     queue.dequeue(connection, [item.number])
     queue.enqueue(
-        connection, [queue.Entry(item.number, verdict, "appeal", standing.moderator if standing else None)]
+        connection,
+        [queue.QueueEntry(item.number, verdict, "appeal", standing.moderator if standing else None)],
     )
     if waiting:
         queue.lease(connection, item.number, waiting.holder, waiting.held_until)

@@ -76,7 +76,9 @@ class Intake:
             or _draw(key, "keep") < self._settings.keep_allowed
         }
         numbers = self._insert(connection, self._parents(connection, kept) | kept)
-        queue.enqueue(connection, [queue.Entry(numbers[key], kept[key], why) for key, why in reasons.items()])
+        queue.enqueue(
+            connection, [queue.QueueEntry(numbers[key], kept[key], why) for key, why in reasons.items()]
+        )
 
         counts.add(connection, Counter(f"verdicts:{stratum(each)}" for each in latest.values()), now_ms())
         threads.observe(connection, list(self._posts(latest.values())))
@@ -152,7 +154,7 @@ class Intake:
         if not waiting or waiting.reason != "appeal":
             queue.dequeue(connection, [item.number])
             if verdict.action == "review":
-                queue.enqueue(connection, [queue.Entry(item.number, verdict, "review")])
+                queue.enqueue(connection, [queue.QueueEntry(item.number, verdict, "review")])
         changes = _judged(verdict) | {"touched_at": now_ms()}
         connection.execute(update(items).where(items.c.number == item.number).values(changes))
         authors.recount(connection, [item.author] if item.author else [], self._settings)

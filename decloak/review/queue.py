@@ -60,7 +60,7 @@ class Filters(BaseModel):
         return found
 
 
-class Entry(NamedTuple):
+class QueueEntry(NamedTuple):
     item: int
     verdict: Verdict
     reason: Reason
@@ -97,7 +97,7 @@ def _counters(verdict: Verdict, rank: int) -> list[str]:
     return [f"pending:{kind}", *([f"checking:{stratum(verdict)}"] if kind == "spot_check" else [])]
 
 
-def enqueue(connection: Connection, entries: Sequence[Entry]) -> None:
+def enqueue(connection: Connection, entries: Sequence[QueueEntry]) -> None:
     rows, added = [], Counter[str]()
     for item, verdict, reason, excluded in entries:
         place = rank(verdict, reason)

@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from decloak.feedback import Rewrite
+from decloak.feedback import RejectedRewrite
 from pipeline.records import Action, Label, Record, Source, now_ms
 
 Reason = Literal["review", "appeal", "spot_check"]
@@ -24,7 +24,7 @@ class Decision(Record):
     action: Action
     previous_action: Action
     label: Label | None = None
-    rejected: tuple[Rewrite, ...] = ()
+    rejected: tuple[RejectedRewrite, ...] = ()
     note: str | None = None
     moderator: str
     decided_at: int = field(default_factory=now_ms)

@@ -12,7 +12,7 @@ from sqlalchemy import Row
 
 from agents.outbox import Outbox, Outgoing
 from agents.reading import open_reader
-from agents.selection import Selection
+from agents.selection import RecordSelection
 from agents.settings import StreamSettings
 from agents.topics import Topics
 from decloak.review import unpublished
@@ -92,7 +92,7 @@ class Publisher:
         found: set[bytes] = set()
         if tried:
             async with open_reader(self._settings, topic) as reader:
-                async for records in Selection(since=min(tried.values()) - CLOCK_SKEW_MS).read(reader):
+                async for records in RecordSelection(since=min(tried.values()) - CLOCK_SKEW_MS).read(reader):
                     found.update(record.value for record in records if record.value in tried)
         return found
 

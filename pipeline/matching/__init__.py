@@ -1,1 +1,1 @@
-"""Rewrite the stretches of a comment that could be a disguised lexicon word."""
+"""Find the stretches of a comment that could be a disguised lexicon word."""

@@ -12,12 +12,12 @@ Result = TypeVar("Result")
 
 
 @dataclass
-class Batcher:
+class TokenBatcher:
     budget: int
     padding: float = 0.0  # how much shorter than its batch's longest a row may be
 
     @classmethod
-    def on(cls, device: torch.device) -> "Batcher":
+    def on(cls, device: torch.device) -> "TokenBatcher":
         """A GPU wants few large batches. A CPU gains nothing from them, and pays for padding."""
         return cls(65_536, 0.1) if device.type == "cuda" else cls(1_024)
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from pipeline.runtime.batches import Batcher, padded
+from pipeline.runtime.batches import TokenBatcher, padded
 from pipeline.runtime.devices import precision, precision_name
 from pipeline.runtime.hub import load_pretrained, model_version
 from pipeline.runtime.updates import Update, apply_update, updated_version
@@ -34,7 +34,7 @@ class Encoder(ABC):
         self.width: int = config.hidden_size
         self.max_tokens: int = min(config.max_position_embeddings, self.tokenizer.model_max_length)
         self.tokens_read = 0
-        self.batcher = Batcher.on(device)
+        self.batcher = TokenBatcher.on(device)
 
     @abstractmethod
     def _forward(self, rows: Rows) -> torch.Tensor:

@@ -68,7 +68,7 @@ class Hooked:
         return stage
 
 
-class Gate:
+class BatchGate:
     """A hook that lets `batches` through, then holds the next until it is opened."""
 
     def __init__(self, batches=0):

@@ -6,7 +6,7 @@ import pytest
 from confluent_kafka import ConsumerGroupState
 
 from pipeline.errors import DecloakError
-from tests.agents.support import Gate, comments, is_canary, matched_ids
+from tests.agents.support import BatchGate, comments, is_canary, matched_ids
 from tests.support.faults.workload import Workload
 from tests.support.outside import wait_for
 
@@ -62,7 +62,7 @@ def test_a_rejected_send_is_not_acknowledged(kafka, prefix, start, name, rejecti
 
 
 def test_a_rebalance_before_the_first_commit_loses_nothing(kafka, prefix, start):
-    group, gate = f"decloak.{prefix}.match", Gate()
+    group, gate = f"decloak.{prefix}.match", BatchGate()
     sent = comments(600)
     kafka.send(prefix, [(each, {"partition": n % 3}) for n, each in enumerate(sent)])
     first = start("match", hooks={"match": gate})
@@ -90,7 +90,7 @@ def test_workers_joining_and_leaving_repeat_nothing(kafka, prefix, start):
 
 
 def test_a_commit_never_passes_the_batch_in_hand(kafka, prefix, start):
-    gate = Gate(batches=1)
+    gate = BatchGate(batches=1)
     kafka.send(prefix, comments(300))
     worker = start("match", hooks={"match": gate})
     worker.until(lambda: gate.reached.is_set() and kafka.committed(f"decloak.{prefix}.match"))
@@ -100,7 +100,7 @@ def test_a_commit_never_passes_the_batch_in_hand(kafka, prefix, start):
 
 
 def test_stopping_finishes_and_commits_the_batch_in_hand(kafka, prefix, start):
-    gate = Gate()
+    gate = BatchGate()
     kafka.send(prefix, sent := comments(3000))
     worker = start("match", hooks={"match": gate})
     worker.until(gate.reached.is_set)

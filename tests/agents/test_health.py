@@ -1,7 +1,7 @@
 import socket
 import threading
 
-from tests.agents.support import Gate, comments, metric, probes
+from tests.agents.support import BatchGate, comments, metric, probes
 
 
 def test_a_loading_worker_is_alive_but_not_ready(prefix, start):
@@ -14,7 +14,7 @@ def test_a_loading_worker_is_alive_but_not_ready(prefix, start):
 
 
 def test_both_probes_fail_while_a_worker_has_stopped_consuming(kafka, prefix, start):
-    gate = Gate()
+    gate = BatchGate()
     worker = start("match", hooks={"match": gate}, stall_seconds=3).ready()
     kafka.send(prefix, comments(50))
 

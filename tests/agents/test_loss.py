@@ -9,7 +9,7 @@ import pytest
 
 from agents.reading import follow
 from agents.settings import StreamSettings
-from tests.agents.support import DELIVERIES, Gate, comments, in_partition, matched_ids, metric
+from tests.agents.support import DELIVERIES, BatchGate, comments, in_partition, matched_ids, metric
 from tests.support.outside import WorkerProcess, wait_for
 
 
@@ -83,7 +83,7 @@ def test_a_deleted_inner_topic_comes_back_as_set_and_is_read_from_its_start(
     kafka, prefix, start, delivery, monkeypatch
 ):
     monkeypatch.setattr("agents.transactions.TRANSACTION_SECONDS", 15)
-    inner, gate = f"{prefix}.candidates", Gate(batches=1)
+    inner, gate = f"{prefix}.candidates", BatchGate(batches=1)
     kafka.create(inner, partitions=4)
     worker = start("match", delivery=delivery).ready()
     holding = start("filter", delivery=delivery, hooks={"filter": gate}).ready()

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from agents.reading import LAST_OFFSET, open_reader
-from agents.selection import OLDEST, Selection, parse_offsets, parse_share, parse_time
+from agents.selection import OLDEST, RecordSelection, parse_offsets, parse_share, parse_time
 from agents.settings import StreamSettings
 from pipeline.errors import DecloakError
 from pipeline.records import now_ms
@@ -64,16 +64,16 @@ def test_times_select_by_each_records_own_stamp_even_out_of_order(kafka, prefix)
     base, stamps = now_ms() - 100_000, [1, 20, 99, 5, 30, 50, 25, 70]
     kafka.send(prefix, [(str(stamp), {"partition": 0, "timestamp": base + stamp}) for stamp in stamps])
 
-    assert selected(kafka, prefix, Selection(base + 20, base + 50)) == [20, 25, 30]
-    assert selected(kafka, prefix, Selection(since=base + 100)) == []
+    assert selected(kafka, prefix, RecordSelection(base + 20, base + 50)) == [20, 25, 30]
+    assert selected(kafka, prefix, RecordSelection(since=base + 100)) == []
 
 
 def test_offsets_and_shares_select_partitions(kafka, prefix):
     kafka.send(prefix, [(str(number), {"partition": number // 10}) for number in range(30)])
 
-    assert selected(kafka, prefix, Selection(offsets=parse_offsets(["1=8:99"]))) == [18, 19]
-    assert selected(kafka, prefix, Selection(offsets=parse_offsets([":1", "1=9:"]))) == [0, 19, 20]
-    halves = [selected(kafka, prefix, Selection(share=(k, 2))) for k in (1, 2)]
+    assert selected(kafka, prefix, RecordSelection(offsets=parse_offsets(["1=8:99"]))) == [18, 19]
+    assert selected(kafka, prefix, RecordSelection(offsets=parse_offsets([":1", "1=9:"]))) == [0, 19, 20]
+    halves = [selected(kafka, prefix, RecordSelection(share=(k, 2))) for k in (1, 2)]
     assert all(halves) and sorted(halves[0] + halves[1]) == list(range(30))
     with pytest.raises(DecloakError, match="no partition 7"):
-        selected(kafka, prefix, Selection(offsets=parse_offsets(["7=0:"])))
+        selected(kafka, prefix, RecordSelection(offsets=parse_offsets(["7=0:"])))

@@ -4,7 +4,7 @@ import signal
 
 from confluent_kafka import Consumer, TopicPartition
 
-from tests.agents.support import Gate, comments, in_partition, matched_ids, metric
+from tests.agents.support import BatchGate, comments, in_partition, matched_ids, metric
 from tests.support.outside import WorkerProcess, wait_for
 
 ONCE = {"delivery": "exactly-once"}
@@ -70,7 +70,7 @@ def test_a_zombie_that_wakes_with_a_batch_in_hand_is_fenced_and_rejoins(
 
 
 def test_an_owner_that_a_late_zombie_fences_takes_its_partition_back(kafka, prefix, start):
-    gate = Gate()
+    gate = BatchGate()
     worker = start("match", hooks={"match": gate}, **ONCE).ready()
     kafka.send(prefix, [(each, {"partition": n % 3}) for n, each in enumerate(comments(90))])
     worker.until(gate.reached.is_set)

@@ -1,6 +1,6 @@
 import pytest
 
-from decloak.feedback import Feedback, Rewrite, export_rows, labelled_rows, rejected_rows
+from decloak.feedback import Feedback, RejectedRewrite, export_rows, labelled_rows, rejected_rows
 from pipeline.errors import BadRecord
 
 
@@ -18,7 +18,7 @@ def test_a_correction_that_says_nothing_usable_is_refused(rest, message):
 
 
 def test_the_latest_label_stands_and_a_rejection_does_not_erase_it():
-    rejection = Feedback(id="1", text="这辣鸡", rejected=(Rewrite(1, 3, "垃圾"),))
+    rejection = Feedback(id="1", text="这辣鸡", rejected=(RejectedRewrite(1, 3, "垃圾"),))
     labels = [Feedback(id="1", text="这辣鸡", label=label) for label in ("hate", "normal")]
     corrections = [*labels, rejection, rejection]
     assert labelled_rows(corrections) == [{"id": "1", "text": "这辣鸡", "label": "normal"}]

@@ -59,8 +59,8 @@ def test_equal_rows_are_scored_once(scorer):
 
 
 def test_without_the_filter_every_candidate_is_replaced_and_overlaps_merge(scorer):
-    (ruling,) = rule(scorer, ["你这个沙刮皮"], "no-filter")
-    assert [finding.candidate[:3] for finding in ruling.restored] == [(3, 6, "傻瓜皮")]
+    (selection,) = rule(scorer, ["你这个沙刮皮"], "no-filter")
+    assert [finding.candidate[:3] for finding in selection.restored] == [(3, 6, "傻瓜皮")]
 
 
 def test_a_single_round_replaces_all_that_score_better_at_first(scorer, literal):
@@ -85,5 +85,5 @@ def test_text_past_the_models_window_is_read_around_the_candidate(scorer):
 
 
 def test_a_comment_past_the_budget_says_so(scorer):
-    (ruling,) = rule(scorer, ["辣鸡" * 1000])
-    assert ruling.cut_short
+    (selection,) = rule(scorer, ["辣鸡" * 1000])
+    assert selection.cut_short

@@ -4,7 +4,7 @@ import torch
 from pipeline.errors import DecloakError
 from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.runtime import load_encoder
-from pipeline.runtime.batches import Batcher
+from pipeline.runtime.batches import TokenBatcher
 from pipeline.runtime.devices import pick_device
 from pipeline.runtime.encoder import TorchEncoder, load_body
 
@@ -40,7 +40,7 @@ def test_another_precision_is_another_version(int8, fp32):
 
 def test_padding_as_on_a_gpu_changes_nothing(fp32, rows):
     alone = torch.cat([fp32.encode([row], [[1]]) for row in rows])
-    fp32.batcher = Batcher(1024, padding=1)
+    fp32.batcher = TokenBatcher(1024, padding=1)
     torch.testing.assert_close(fp32.encode(rows, [[1]] * len(rows)), alone, atol=1e-3, rtol=0)
 
 
