@@ -5,11 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from docker.errors import DockerException
-from testcontainers.community.kafka import KafkaContainer
+from testcontainers.core.container import DockerContainer
 from testcontainers.core.docker_client import DockerClient
+from testcontainers.core.wait_strategies import LogMessageWaitStrategy
 
+from agents.broker.jars import KAFKA_VERSION
+from agents.broker.java import HOST, ONE_NODE, free_port
 from pipeline.errors import DecloakError
 
+IMAGE = f"apache/kafka:{KAFKA_VERSION}"
+CLUSTER_ID = "MkU3OEVBNTcwNTJENDM2Qk"  # which folders kept with --data are stamped with
+CLIENT_PORT = 9092
 START_SECONDS = 180
 DATA_IN_CONTAINER = "/var/lib/kafka/data"
 
@@ -21,14 +27,40 @@ def docker_answers() -> bool:
         return False
 
 
+def reached_at(engine_host: str) -> tuple[str, str]:
+    """The host that clients call, and the engine's interface to publish on.
+
+    This broker asks for no password, so that is loopback wherever loopback can be reached. It cannot be
+    on a remote engine, or from inside another container.
+    """
+    return (HOST, HOST) if engine_host in ("localhost", HOST, "::1") else (engine_host, "0.0.0.0")
+
+
+def broker_properties(address: str) -> dict[str, str]:
+    return ONE_NODE | {
+        "listeners": f"CLIENT://:{CLIENT_PORT},PLAINTEXT://localhost:9093,CONTROLLER://localhost:9094",
+        "advertised.listeners": f"CLIENT://{address},PLAINTEXT://localhost:9093",
+        "listener.security.protocol.map": "CLIENT:PLAINTEXT,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+        "controller.quorum.voters": "1@localhost:9094",
+        "log.dirs": DATA_IN_CONTAINER,
+    }
+
+
 class ContainerBroker:
+    """testcontainers' own Kafka class is written for Confluent's images of Kafka 3."""
+
     def __init__(self, port: int | None, data: Path | None) -> None:
-        self._container = container = KafkaContainer().with_kraft()
-        container.with_env("KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR", "1")
-        container.with_env("KAFKA_TRANSACTION_STATE_LOG_MIN_ISR", "1")
-        container.with_env("KAFKA_LOG_CLEANER_BACKOFF_MS", "1000")
-        # `with_bind_ports` cannot name an interface, and this broker asks nobody for a password.
-        container.ports[str(container.port)] = ("127.0.0.1", port)  # type: ignore[assignment]
+        self._container = container = DockerContainer(IMAGE).with_env("CLUSTER_ID", CLUSTER_ID)
+        host, interface = reached_at(container.get_docker_client().host())
+        port = port or free_port()  # chosen here, since the broker must be told it before it starts
+        self.address = f"{host}:{port}"
+        for name, value in broker_properties(self.address).items():
+            container.with_env(f"KAFKA_{name.upper().replace('.', '_')}", value)
+        # `with_bind_ports` cannot name an interface.
+        container.ports[str(CLIENT_PORT)] = (interface, port)  # type: ignore[assignment]
+        container.waiting_for(
+            LogMessageWaitStrategy("Kafka Server started").with_startup_timeout(START_SECONDS)
+        )
         if data is not None:
             data.mkdir(parents=True, exist_ok=True)
             container.with_volume_mapping(data.resolve(), DATA_IN_CONTAINER, "rw")
@@ -36,13 +68,9 @@ class ContainerBroker:
             container.with_kwargs(group_add=[os.getgid()])
             data.chmod(data.stat().st_mode | 0o070)
 
-    @property
-    def address(self) -> str:
-        return self._container.get_bootstrap_server()
-
     def start(self) -> None:
         try:
-            self._container.start(timeout=START_SECONDS)
+            self._container.start()
         except (DockerException, OSError, RuntimeError) as error:
             cause = " ".join(str(error).split())[:200]
             raise DecloakError(
