@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint schemas
 
 install: .venv/installed
 
@@ -15,6 +15,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+schemas: install
+	$(BIN)/python -m decloak.schemas docs/schemas
 
 lint: install
 	$(BIN)/ruff check .

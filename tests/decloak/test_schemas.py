@@ -1,0 +1,30 @@
+import json
+from pathlib import Path
+
+import pytest
+from jsonschema import ValidationError, validate
+
+from decloak.schemas import record_schemas
+from pipeline.records import Comment, Source
+
+PUBLISHED = {
+    path.stem: json.loads(path.read_bytes()) for path in Path(__file__).parents[2].glob("docs/schemas/*.json")
+}
+
+
+def test_the_published_schemas_are_those_of_the_records():
+    assert record_schemas() == PUBLISHED, "run `make schemas`"
+
+
+def test_real_records_fit_their_schemas_and_a_wrong_one_does_not(bundled):
+    texts = ["你就是个沙比", "привет", "好" * 10_001]
+    comments = [Comment("c", text, {"room": 1}, Source("in", 0, 1, 2)) for text in texts]
+    unveiled = bundled("fast").unveil(comments)
+    verdicts = bundled("fast").classify(unveiled)
+
+    for name, records in {"unveiled": unveiled, "verdict": verdicts}.items():
+        for record in records:
+            validate(json.loads(record.to_json()), PUBLISHED[name])
+    validate({"text": "好", "id": 7, "room": 1}, PUBLISHED["comment"])
+    with pytest.raises(ValidationError):
+        validate(verdicts[0].to_dict() | {"label": "rude"}, PUBLISHED["verdict"])
