@@ -1,12 +1,14 @@
 # docker compose -f deploy/compose.yaml up --build
 # Kafka then answers on localhost:9092, where `decloak send` and `decloak watch` look by default.
+# For the review page too, at http://localhost:8000, export DECLOAK_API_KEY and POSTGRES_PASSWORD
+# (letters and digits only, since it goes into a URL), and add `--profile review` before `up`.
 name: decloak
 
 x-agent: &agent
   build:
     context: ..
     dockerfile: deploy/Dockerfile
-  environment:
+  environment: &settings
     DECLOAK_BROKER: kafka:19092
     DECLOAK_PROFILE: ${DECLOAK_PROFILE:-balanced}
   volumes:
@@ -58,6 +60,41 @@ services:
     <<: *agent
     command: [run, --stage, classify]
 
+  postgres:
+    profiles: [review]
+    image: postgres:17
+    environment:
+      POSTGRES_USER: decloak
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-} # PostgreSQL will not start without one
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, decloak]
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped
+
+  server:
+    <<: *agent
+    profiles: [review]
+    command: [serve, --host, 0.0.0.0]
+    ports:
+      - 127.0.0.1:8000:8000
+    environment:
+      <<: *settings
+      DECLOAK_API_KEY: ${DECLOAK_API_KEY:-} # nor will the server
+      DECLOAK_DATABASE: postgresql://decloak:${POSTGRES_PASSWORD:-}@postgres/decloak
+    depends_on:
+      kafka:
+        condition: service_healthy
+      postgres:
+        condition: service_healthy
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      start_period: 10m
+
 volumes:
+  database:
   topics:
   models:

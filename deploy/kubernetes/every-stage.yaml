@@ -24,11 +24,11 @@ spec:
             - secretRef: {name: decloak, optional: true}
           ports:
             - {name: health, containerPort: 9464}
-          startupProbe: # the first start downloads the models
-            httpGet: {path: /readyz, port: health}
+          startupProbe: # not /readyz, which would restart a worker that is waiting for Kafka
+            httpGet: {path: /healthz, port: health}
             periodSeconds: 5
             timeoutSeconds: 5
-            failureThreshold: 180
+            failureThreshold: 60
           readinessProbe:
             httpGet: {path: /readyz, port: health}
             timeoutSeconds: 5
