@@ -129,6 +129,9 @@ class Transactions:
             await _discard(producer)
             self._bear(error if isinstance(error, KafkaError) else KafkaTimeoutError(), partition)
             raise TransactionFailed from None
+        except asyncio.CancelledError:
+            await _discard(producer)
+            raise
         writer.offset, writer.committed_at = offset, time.monotonic()
         del self._refusals[partition]
         self._finished(outcomes)
