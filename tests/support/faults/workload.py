@@ -13,6 +13,10 @@ BAD = [b"{not json", b"\xff\xfe", b"[1, 2]", b'{"id": 7}', b'{"text": null}', b"
 KEYS = 200
 
 
+def numbered_text(number: int) -> str:
+    return f"{OPENINGS[number % len(OPENINGS)]} {number}，{ENDINGS[number % len(ENDINGS)]}"
+
+
 class Workload:
     def __init__(self, kafka: Kafka, topic: str, texts: int | None = None) -> None:
         """With `texts`, comments repeat so many texts, which a worker answers from its cache."""
@@ -25,8 +29,7 @@ class Workload:
 
     def _comment(self, key: str | None = None) -> tuple[str, dict[str, Any]]:
         rng, number = self._random, next(self._numbers)
-        text = number % self._texts if self._texts else number
-        fields = {"text": f"{OPENINGS[text % len(OPENINGS)]} {text}，{ENDINGS[text % len(ENDINGS)]}"}
+        fields = {"text": numbered_text(number % self._texts if self._texts else number)}
         if rng.random() < 0.9:
             fields["id"] = f"c{number}"
         if key is None and rng.random() < 0.9:
