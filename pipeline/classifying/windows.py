@@ -9,14 +9,7 @@ import regex
 from lexicons.lexicon import NEUTRAL
 from pipeline.classifying.passages import KINDS, Passage
 from pipeline.classifying.tokens import TOKEN
-from pipeline.text.language import (
-    HAN,
-    LATIN_STRETCH,
-    LATIN_WORD,
-    foreign_letters,
-    is_interleaved,
-    latin_language,
-)
+from pipeline.text.language import HAN, LATIN_WORD, foreign_letters, latin_language
 from pipeline.text.syllables import syllables_of
 
 WINDOW_TOKENS = 160
@@ -25,6 +18,7 @@ CLOSE_UP_TOKENS = 16  # on each side of a word, at most
 PADDING_RATIO = 4
 MAX_WORD = 24
 
+_LATIN_STRETCH = regex.compile(r"\p{Latin}[^\p{Han}]*")
 _SENTENCE_ENDS = set("。.!?;…")
 
 
@@ -46,9 +40,7 @@ def _is_english(stretch: Passage) -> bool:
 
 
 def _english_stretches(passage: Passage) -> list[tuple[int, int]]:
-    stretches = [match.span() for match in LATIN_STRETCH.finditer(passage.text)]
-    if is_interleaved(passage.text):
-        return stretches
+    stretches = [match.span() for match in _LATIN_STRETCH.finditer(passage.text)]
     return [stretch for stretch in stretches if _is_english(passage.cut(*stretch))]
 
 

@@ -18,7 +18,10 @@ def _as_written(reading: Reading, selection: Selection, candidates: Sequence[Can
         return selection
     words = with_open_words(selection.restored, candidates)
     moved = ((reading.as_written(candidate), confidence) for candidate, confidence in words)
-    restored = sorted(Rewrite(each, confidence) for each, confidence in moved if each and each.tricks)
+    restored: list[Rewrite] = []
+    for rewrite in sorted(Rewrite(each, confidence) for each, confidence in moved if each and each.tricks):
+        if not restored or restored[-1].candidate.end <= rewrite.candidate.start:  # interleaved words overlap
+            restored.append(rewrite)
     return Selection(restored, selection.cut_short)
 
 

@@ -13,7 +13,6 @@ from pipeline.text.vocabulary import CERTAIN, RARE
 
 HAN = regex.compile(r"\p{Han}")
 LATIN_WORD = regex.compile(r"\p{Latin}{2,}")
-LATIN_STRETCH = regex.compile(r"\p{Latin}[^\p{Han}]*")
 
 HAN_A_WORD = 3  # characters for each English word, at most, in text that interleaves the two
 # Evidence is in powers of ten, against English.
@@ -22,6 +21,7 @@ FOREIGN_EVIDENCE = 3.5
 MOST_FROM_A_WORD = 3.0
 EVERYDAY_ENGLISH = 5.3  # a frequency; text that is half such words is English without more ado
 
+_RETURN_TO_LATIN = regex.compile(r"\p{Latin}[^\p{Latin}\p{Han}]*+\p{Han}\P{Latin}*+\p{Latin}")
 _WORD = regex.compile(r"\p{Latin}+(?:'[a-z]{1,2}\b)?")
 _OTHER_RUN = regex.compile(r"(?:[\p{L}--[\p{Han}\p{Latin}\p{Common}]]\p{M}*){2,}", regex.V1)
 _HANGUL_WORD = regex.compile(r"[가-힣]{2,}")
@@ -91,14 +91,14 @@ def is_pinyin(text: str) -> bool:
 
 def is_interleaved(text: str) -> bool:
     """Whether Chinese and English words take turns in folded text, as a few borrowed words do not."""
-    stretches = LATIN_STRETCH.findall(text)
-    if len(stretches) < 2:
+    if text.isascii() or not _RETURN_TO_LATIN.search(text):
         return False
     words = _WORD.findall(text)
-    english = {word for word in words if len(word) > 1 and word in vocabulary.english()}
-    spoken = sum(not syllables_of(word) for word in english)
+    english = [word for word in words if len(word) > 1 and word in vocabulary.english()]
+    spoken = [word for word in english if _pinyin_evidence(word) < 0]
     is_dense = len(HAN.findall(text)) <= HAN_A_WORD * len(words)
-    return is_dense and spoken >= 2 and 2 * len(english) > len(set(words)) and not _is_pinyin(words)
+    is_spoken = len(set(spoken)) >= 2 or len(spoken) >= 3
+    return is_dense and is_spoken and 2 * len(english) > len(words) and not _is_pinyin(words)
 
 
 def latin_language(text: str) -> str:
@@ -108,6 +108,8 @@ def latin_language(text: str) -> str:
         return "en"
     if _is_pinyin(words):
         return "zh"
+    if not text.isascii() and _illegible_letters(" ".join(words)):
+        return "other"
     return "other" if len(words) > 1 and _is_foreign(set(words)) else "en"
 
 

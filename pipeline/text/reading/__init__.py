@@ -44,9 +44,15 @@ class Reading:
         if self.is_as_written:
             return start, end
         places, starts = self._in_written_order
-        if not (inside := places[bisect_left(starts, start) : bisect_left(starts, end)]):
+        low, high = bisect_left(starts, start), bisect_left(starts, end)
+        if low == high:
             return None
-        first, last = min(inside), max(inside) + 1
+        # What was written between the two ends may have been moved away.
+        edges = (
+            places[low : bisect_right(starts, starts[low])]
+            + places[bisect_left(starts, starts[high - 1]) : high]
+        )
+        first, last = min(edges), max(edges) + 1
         crosses_barrier = bisect_left(self.barriers, first) < bisect_left(self.barriers, last)
         return None if crosses_barrier or self.source(first, last) != (start, end) else (first, last)
 
@@ -61,9 +67,11 @@ class Reading:
     def _undone(self, candidate: Candidate) -> tuple[str, ...]:
         """The disguises that reading took off a candidate in `text`."""
         start, end = candidate.start, candidate.end
-        kinds = [self.tricks[at] for at in range(*self.source(start, end)) if at in self.tricks]
-        if " " in candidate.word and len(self.without_added_spaces(start, end)) < end - start:
-            kinds.append("noise")
+        written = range(*self.source(start, end))
+        kinds = [self.tricks[at] for at in written if at in self.tricks]
+        kept = len(self.without_added_spaces(start, end))
+        if not kinds and (kept < len(written) or (" " in candidate.word and kept < end - start)):
+            return ("noise",)
         return tuple(dict.fromkeys(kinds))
 
     def as_written(self, candidate: Candidate) -> Candidate | None:
@@ -97,6 +105,7 @@ def _read(written: str) -> Reading:
         letters.drop_tone_numbers(text)
         masks.read_masks(text)
         spacing.split_run_together(text)
+        spacing.part_languages(text)
     if text.starts is None:
         return Reading(written, range(len(written)), range(1, len(written) + 1))
     barriers = [at for at, character in enumerate(text.text) if character == BARRIER]

@@ -74,10 +74,17 @@ class EditedText:
             self.apply(Edit(*match.span(), new, trick) for match, new in readings if new != match.group())
 
     def reverse(self, stretches: Iterable[tuple[int, int]]) -> None:
-        starts, ends = self._sources()
-        characters = list(self.text)
+        order = list(range(len(self.text)))
         for start, end in stretches:
-            self.tricks.update(dict.fromkeys(starts[start:end], "swap"))
-            characters[start:end] = characters[start:end][::-1]
-            starts[start:end], ends[start:end] = starts[start:end][::-1], ends[start:end][::-1]
-        self.text, self._folded = "".join(characters), None
+            self.tricks.update(dict.fromkeys(self._sources()[0][start:end], "swap"))
+            order[start:end] = reversed(order[start:end])
+        self._reorder(order)
+
+    def move_to_end(self, stretches: Iterable[tuple[int, int]]) -> None:
+        moved = [at for stretch in stretches for at in range(*stretch)]
+        self._reorder([*sorted(set(range(len(self.text))).difference(moved)), *moved])
+
+    def _reorder(self, order: list[int]) -> None:
+        starts, ends = self._sources()
+        self.starts, self.ends = [starts[at] for at in order], [ends[at] for at in order]
+        self.text, self._folded = "".join(self.text[at] for at in order), None

@@ -11,7 +11,7 @@ from pipeline.text.words import segments
 OVERRIDE = "\N{RIGHT-TO-LEFT OVERRIDE}"
 REACH = 16  # letters, on each side of a gap
 
-_OVERRIDDEN = regex.compile(r"(?<=\u202e)[^\u202c\u202d\u202e\n]+")
+_OVERRIDDEN = regex.compile(r"(?<=\u202e)[^\u202c\u202d\u202e]+")
 _UNSEEN = (
     r"[[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\u2800"
     r"\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20f0\ufe20-\ufe2f"  # marks piled on

@@ -27,7 +27,7 @@ _WORD_IN_STROKES = regex.compile(rf"(?<!\p{{Han}})[{_STROKES}ᗪᐯҜ]{{3,}}+(?!
 _SPOKEN_SCRIPT = regex.compile(r"\p{Cyrillic}+|\p{Greek}+|\p{Thai}+|\p{Hebrew}+|\p{Arabic}+|\p{Armenian}+")
 _ZHUYIN = regex.compile(rf"[ㄅ-ㄩ](?:[{TONE_MARKS}]?[ ]?[ㄅ-ㄩ])*+[{TONE_MARKS}]?")
 _HAN_OR_ZHUYIN = regex.compile(r"[\p{Han}ㄅ-ㄩ]")
-_NUMBERED_TONES = regex.compile(r"(?<![a-z0-9])(?:[a-z]{1,6}+[1-5] ?){2,}+(?![a-z0-9])")
+_NUMBERED_TONES = regex.compile(r"(?<![a-z0-9])(?:[a-z]{1,6}+[1-5](?![0-9]) ?){2,}+")
 _NUMBERED = regex.compile(r"([a-z]+)([1-5])")
 
 

@@ -1,4 +1,4 @@
-"""Words spread out letter by letter, down the page or between fillers, and words run together."""
+"""Words spread down the page or between fillers, words run together, and interleaving."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from itertools import pairwise
 import regex
 
 from pipeline.text import vocabulary
-from pipeline.text.language import HAN
+from pipeline.text.language import HAN, is_interleaved
 from pipeline.text.reading.edits import BARRIER, Edit, EditedText
 from pipeline.text.words import is_english
 
@@ -27,6 +27,8 @@ _ALONE = rf"(?:[\p{{Han}}--[{_STROKES}]]|(?<!{_SPELLING}){_SPELLING}(?!{_SPELLIN
 _SPREAD = regex.compile(rf"{_ALONE}(?:(?P<gap>{_FILLER}{{1,12}}+){_ALONE}){{2,}}", regex.V1)
 _LONE_STROKE = regex.compile(r"(?<=\p{L})[丶丨]++(?=\p{L})")
 _PUNCTUATION = regex.compile(r"[，。、！？；：,!?;…~～\p{Ps}\p{Pe}\p{Pi}\p{Pf}]")
+_LATIN_WORDS = regex.compile(r" ?\p{Latin}[\p{Latin}0-9'’ ]*+")
+_UNSPACED_END = regex.compile(r"(?<=\p{Latin}[0-9]?)(?![\p{Latin}0-9'’ ])")
 _RUN_TOGETHER = regex.compile(r"(?<![a-z'’])[a-z][a-z'’]{4,}+")
 
 
@@ -46,7 +48,7 @@ def _closed(spread: regex.Match[str]) -> Iterator[Edit]:
     filler = min(counts, key=lambda gap: (-counts[gap], gap == " ", len(gap)))
     letters = sum(map(str.isalpha, spread.group()))
     is_punctuated = bool(_PUNCTUATION.search(filler))
-    if HAN.search(spread.group()) and not is_punctuated:
+    if HAN.search(spread.group()) and (not is_punctuated or len(spread.group()) + 2 >= len(spread.string)):
         long_enough = counts[filler] + 1 >= SHORTEST_SPREAD_HAN + (filler.strip(" ") == "")
     else:
         long_enough = (counts[filler] + 1 if is_punctuated else letters) >= SHORTEST_SPREAD
@@ -55,7 +57,7 @@ def _closed(spread: regex.Match[str]) -> Iterator[Edit]:
         return
     for gap, (start, end) in zip(gaps, spread.spans("gap"), strict=True):
         if is_varied:
-            left = gap if _PUNCTUATION.search(gap) else " " * (" " in gap)
+            left = gap if _PUNCTUATION.search(gap.strip("~")) else " " * (" " in gap)
         else:
             left = _without(filler, gap)
         if left != gap:
@@ -65,6 +67,14 @@ def _closed(spread: regex.Match[str]) -> Iterator[Edit]:
 def close_up_spread(text: EditedText) -> None:
     text.apply(edit for spread in _SPREAD.finditer(text.text) for edit in _closed(spread))
     text.replace(_LONE_STROKE, lambda _: "", "noise")
+
+
+def part_languages(text: EditedText) -> None:
+    """Where Chinese and English take turns word by word, the Chinese is read first, and then the English."""
+    if is_interleaved(text.folded):
+        text.replace(_UNSPACED_END, lambda _: " ", None)
+        text.apply([Edit(len(text.text), len(text.text), BARRIER)])
+        text.move_to_end([words.span() for words in _LATIN_WORDS.finditer(text.text)])
 
 
 @cache
@@ -135,7 +145,9 @@ def split_run_together(text: EditedText) -> None:
     for start, words, cost in splits:
         length = sum(map(len, words))
         is_name = not sure and text.text[start : start + length].istitle() and len(words) == 2
-        is_likely = has_no_spaces and not is_name and cost <= 1.2 * MOST_COST_A_LETTER * length
+        is_abusive = any(len(word) >= 5 and vocabulary.listed_words().get(word) for word in words)
+        most_cost = MOST_COST_A_LETTER * length * (1.6 if is_abusive else 1.2)
+        is_likely = has_no_spaces and cost <= most_cost and (is_abusive or not is_name)
         at = start
         for word in words[:-1] if start in sure or is_likely else ():
             at += len(word)
