@@ -4,6 +4,7 @@ Each word is one bit. A piece of text has, for each place in a word, the bits of
 could continue there, so one `&` tries the whole lexicon.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -17,6 +18,24 @@ from pipeline.text.folding import fold
 Tricks = tuple[str, ...]  # the kind of each disguise used, in order
 
 PIECES_KEPT = 4096
+STEPS_A_HIT = 20  # spelling one out and checking it takes about as long as so many steps
+STEPS_A_PATH = 3
+
+
+class OutOfSteps(Exception):
+    """The search took all the steps that it was given."""
+
+
+class Steps:
+    """What is left of a search's allowance. Trying a piece is one step."""
+
+    def __init__(self, left: float = math.inf) -> None:
+        self.left = left
+
+    def take(self, count: int) -> None:
+        self.left -= count
+        if self.left < 0:
+            raise OutOfSteps
 
 
 class Hit(NamedTuple):
@@ -48,13 +67,14 @@ class Respellings:
             self._by_prefix.setdefault(written[:length], ())
         self._by_prefix[written] += ((entry, kind),)
 
-    def hits(self, text: str, jumps: Jumps) -> Iterator[Hit]:
+    def hits(self, text: str, jumps: Jumps, steps: Steps) -> Iterator[Hit]:
         known = self._by_prefix
         paths: list[tuple[int, int, str, Tricks]] = [
             (start, start + 1, character, ()) for start, character in enumerate(text) if character in known
         ]
         while paths:
             start, end, written, tricks = paths.pop()
+            steps.take(STEPS_A_PATH + len(jumps.get(end, ())) + STEPS_A_HIT * len(known[written]))
             for entry, kind in known[written]:
                 yield Hit(start, end, entry, (*tricks, kind))
             if end < len(text) and written + text[end] in known:
@@ -115,35 +135,41 @@ class Index:
                     pieces[at].append((at + length, piece(text[at : at + length]), ()))
         return [*pieces, []]
 
-    def hits(self, text: str) -> Iterator[Hit]:
-        """Every stretch of folded text that spells an entry, openly or in disguise."""
+    def hits(self, text: str, steps: Steps | None = None) -> Iterator[Hit]:
+        """Each stretch of folded text that spells an entry, openly or in disguise. Raises `OutOfSteps`."""
+        steps = steps or Steps()
         pieces = self._pieces(text)
         moves = pieces.copy()
         jumps = gaps(text) if self._gaps else {}
-        for at, onward in jumps.items():
+        for at, landings in jumps.items():
             moves[at] = pieces[at] + [
-                (end, piece, (kind,)) for to, kind in onward for end, piece, _ in pieces[to]
+                (end, piece, (kind,)) for to, kind in landings for end, piece, _ in pieces[to]
             ]
         paths: list[tuple[int, tuple[Move, ...]]] = []
         for start, firsts in enumerate(pieces):
+            if firsts and text[start] == "*" and "*" not in self._uses:  # emphasis, and no first letter
+                continue
             for move in firsts:
                 _, ending, continuing = move[1]
                 if ending[0]:
-                    yield from self._spelt(ending[0], start, (move,))
+                    yield from self._spelt(ending[0], start, (move,), steps)
                 if continuing[0]:
                     paths.append((continuing[0], (move,)))
             while paths:
                 alive, path = paths.pop()
                 place = len(path)
-                for move in moves[path[-1][0]]:
+                onward = moves[path[-1][0]]
+                steps.take(STEPS_A_PATH + len(onward))
+                for move in onward:
                     _, ending, continuing = move[1]
                     if ended := alive & ending[place]:
-                        yield from self._spelt(ended, start, (*path, move))
+                        yield from self._spelt(ended, start, (*path, move), steps)
                     if still := alive & continuing[place]:
                         paths.append((still, (*path, move)))
-        yield from self._respellings.hits(text, jumps)
+        yield from self._respellings.hits(text, jumps, steps)
 
-    def _spelt(self, bits: int, start: int, path: tuple[Move, ...]) -> Iterator[Hit]:
+    def _spelt(self, bits: int, start: int, path: tuple[Move, ...], steps: Steps) -> Iterator[Hit]:
+        steps.take(STEPS_A_HIT * bits.bit_count())
         while bits:
             number = bits.bit_length() - 1
             bits ^= 1 << number

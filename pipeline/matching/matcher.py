@@ -1,10 +1,11 @@
-"""From the index's hits to candidates: word boundaries, allow phrases and the limit on their number."""
+"""From the index's hits to candidates: word boundaries, allow phrases and the limits on work."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from lexicons.lexicon import Lexicon
-from pipeline.matching.index import Hit, Index
+from pipeline.matching.index import Hit, Index, OutOfSteps, Steps
 from pipeline.records import Candidate
 from pipeline.text.cloaks import Cloaks
 from pipeline.text.folding import fold, plain
@@ -14,6 +15,10 @@ from pipeline.text.words import in_dictionary, is_english, splits_latin_word, wo
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
 CROWDED_PRIOR = -1.2  # log odds
+# Five times the steps that ordinary English takes, which grow with the lexicon. Chinese takes fewer.
+STEPS_A_CHARACTER = 50
+WORDS_A_STEP = 25
+SPARE_CHARACTERS = 30  # a short comment strays further from the mean
 TOO_SLIGHT_ALONE = {("initials",), ("read_aloud",), ("leetspeak",)}  # for a word of one character
 
 _DIGIT = re.compile(r"\d")
@@ -25,6 +30,7 @@ class Matcher:
         self.version = lexicon.version
         self._index = Index(lexicon.entries, cloaks)
         self._priors = dict.fromkeys(lexicon.crowded, CROWDED_PRIOR)
+        self._steps_a_character = STEPS_A_CHARACTER + len(lexicon.entries) // WORDS_A_STEP
         self._stretches_words = cloaks.gaps
         self._allowed = set(map(fold, lexicon.allowed))
         self._allowed_lengths = defaultdict(set)
@@ -32,38 +38,50 @@ class Matcher:
             self._allowed_lengths[phrase[0]].add(len(phrase))
 
     def candidates(self, text: str) -> tuple[tuple[Candidate, ...], bool]:
-        """The candidates in order of place, and whether there were too many to list."""
+        """The candidates in order of place, and whether the search was cut short."""
         reading = read(text)
-        candidates, too_many = self._candidates(reading)
+        candidates, cut_short = self._candidates(reading)
         if not reading.is_as_written:
             candidates = sorted(filter(None, map(reading.as_written, candidates)))
-        return tuple(candidates), too_many
+        return tuple(candidates), cut_short
 
     def _candidates(self, reading: Reading) -> tuple[list[Candidate], bool]:
         folded = fold(reading.text)
         language = "zh" if HAN.search(folded) else latin_language(folded)
-        allowed_until = self._allowed_until(folded)
         found: dict[tuple[int, int, str], Hit] = {}
-        for hit in self._index.hits(folded):
+        cut_short = False
+        try:
+            for hit in self._whole_hits(reading, folded, language == "zh"):
+                key = (hit.start, hit.end, hit.entry.word)
+                found[key] = _simplest(found[key], hit) if key in found else hit
+                if cut_short := len(found) > MOST_CANDIDATES:
+                    break
+        except OutOfSteps:
+            cut_short = True
+        candidates = [_candidate(found[key], reading, self._priors.get(key[2], 0.0)) for key in sorted(found)]
+        if language == "other":  # an odd spelling is that language's own
+            candidates = [each for each in candidates if not each.tricks]
+        return _without_accidents(candidates, folded), cut_short
+
+    def _whole_hits(self, reading: Reading, folded: str, is_chinese: bool) -> Iterator[Hit]:
+        allowed_until = self._allowed_until(folded)
+        for hit in self._index.hits(
+            folded, Steps(self._steps_a_character * (len(folded) + SPARE_CHARACTERS))
+        ):
             if hit.end <= allowed_until.get(hit.start, 0):
                 continue
             if folded[hit.start].isascii() or folded[hit.end - 1].isascii():
                 hit = self._stretched(_unsplit(hit, reading), folded)
-                if not _is_whole_and_odd(hit, folded, language == "zh"):
+                if not _is_whole_and_odd(hit, folded, is_chinese):
                     continue
-            key = (hit.start, hit.end, hit.entry.word)
-            found[key] = _simplest(found[key], hit) if key in found else hit
-            if len(found) > MOST_CANDIDATES:
-                break
-        candidates = [_candidate(found[key], reading, self._priors.get(key[2], 0.0)) for key in sorted(found)]
-        if language == "other":  # an odd spelling is that language's own
-            candidates = [each for each in candidates if not each.tricks]
-        return _without_accidents(candidates, folded), len(found) > MOST_CANDIDATES
+            yield hit
 
     def _allowed_until(self, text: str) -> dict[int, int]:
         """For each place inside an allow phrase, the furthest that such a phrase reaches."""
         until: dict[int, int] = {}
-        for start, character in enumerate(text if self._allowed else ""):
+        if not self._allowed:
+            return until
+        for start, character in enumerate(text):
             for length in self._allowed_lengths.get(character, ()):
                 if text[start : start + length] in self._allowed:
                     until.update(

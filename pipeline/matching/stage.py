@@ -37,5 +37,5 @@ class MatchStage:
 def _match(matcher: Matcher, text: str) -> Found:
     if len(text) > MAX_CHARACTERS:
         return (), "too_long"
-    candidates, too_many = matcher.candidates(text)
-    return candidates, "budget" if too_many else None
+    candidates, cut_short = matcher.candidates(text)
+    return candidates, "budget" if cut_short else None

@@ -9,7 +9,6 @@ import numpy as np
 import regex
 
 from pipeline.text.cloaks import EVERY
-from pipeline.text.language import is_interleaved
 from pipeline.text.sounds import readings
 from pipeline.text.syllables import syllable_ends
 from pipeline.text.trigrams import EDGE, Trigrams
@@ -80,9 +79,8 @@ class Guesser:
                 found += self._read(text, at, end, "split")
                 found += self._read(text, at, end, "emoji") if not is_mood else ()
             yield at, found
-        if not is_interleaved(text):
-            for run in _LETTERS.finditer(text):
-                yield from self._spelt(text, *run.span(), is_pinyin)
+        for run in _LETTERS.finditer(text):
+            yield from self._spelt(text, *run.span(), is_pinyin)
 
     def _spelt(self, text: str, first: int, last: int, is_pinyin: bool) -> Iterator[tuple[int, list[Guess]]]:
         letters = text[first:last]

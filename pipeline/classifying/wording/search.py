@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from pipeline.text.trigrams import EDGE
 
 BEAM = 4
 FIRST_GUESS = 4.5  # nats more for a guess that follows none, since whole phrases are disguised at once
+MOST_PLACES = 600  # guessed at in one passage; the rest is read as written, by its sounds
 HOPELESS = 9.0  # nats behind the best wording
 
 
@@ -55,7 +56,8 @@ class WordingSearch:
             return as_written(passage)
         marked = {at for mark in passage.marks for at in range(mark.start, mark.end)}
         guesses: dict[int, list[Guess]] = defaultdict(list)
-        for start, found in self._guesser.guesses(text, in_pinyin):
+        places = ((start, found) for start, found in self._guesser.guesses(text, in_pinyin) if found)
+        for start, found in islice(places, MOST_PLACES):
             guesses[start] += [
                 each for each in found if not marked or marked.isdisjoint(range(start, each.end))
             ]
