@@ -1,7 +1,7 @@
 """The third stage: Tad labels the unveiled text, and the policy picks an action."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from lexicons.watched import Watched
 from pipeline.classifying.assessment import Assessment, worst
 from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
 from pipeline.classifying.examples import GENERAL
+from pipeline.classifying.excerpts import excerpts_of
 from pipeline.classifying.model import Model
 from pipeline.classifying.passages import Passage, origins, own_spans, passage_of, quotation_of
 from pipeline.classifying.windows import has_unread_words, windows_of
@@ -39,6 +40,19 @@ def checkpoints_for(settings: PipelineSettings) -> dict[str, Checkpoint]:
         if (other := given.setdefault(language, checkpoint)) is not checkpoint:
             raise DecloakError(f"{other.folder} and {checkpoint.folder} are both for {language}; give one.")
     return {language: given.get(language) or Checkpoint(folder) for language, folder in SHIPPED.items()}
+
+
+def _assessed(model: Model, windows: list[tuple[int, Passage]]) -> Iterator[tuple[int, Assessment]]:
+    """Each numbered window, and then the suspect parts of those that seem harmless."""
+    excerpts = []
+    for (number, window), whole in zip(windows, model.assess([each for _, each in windows]), strict=True):
+        yield number, whole
+        if whole.label == "normal":
+            excerpts += [(number, *excerpt) for excerpt in excerpts_of(window, model.ngrams)]
+    parts = model.assess([each for _, each, _ in excerpts]) if excerpts else []
+    for (number, _, discount), part in zip(excerpts, parts, strict=True):
+        if part.label != "normal":
+            yield number, discount.applied(part)
 
 
 class ClassifyStage:
@@ -93,7 +107,7 @@ class ClassifyStage:
         found = defaultdict(list)
         for language, model in self.models.items():
             if own := [(number, window.passage) for number, window in windows if window.language == language]:
-                for (number, _), assessment in zip(own, model.assess([each for _, each in own]), strict=True):
+                for number, assessment in _assessed(model, own):
                     found[number].append(assessment)
         return [worst(found[number]) if number in found else None for number in range(len(passages))]
 
