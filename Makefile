@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint schemas
+.PHONY: install demo quick test lint schemas
 
 install: .venv/installed
 
@@ -12,6 +12,9 @@ install: .venv/installed
 
 demo: install
 	$(BIN)/decloak demo
+
+quick: install
+	$(BIN)/pytest -m "not service and not slow"
 
 test: install
 	$(BIN)/pytest

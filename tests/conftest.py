@@ -12,6 +12,19 @@ from pipeline.stages import Stages
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SERVICES = {"kafka_broker", "java", "postgres", "browser"}  # the fixtures that start one
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark what needs a service, or is run in a profile with encoders, so that `make quick` can leave it out."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if SERVICES & set(item.fixturenames) or parameters.get("database_url") == "postgresql":
+            item.add_marker(pytest.mark.service)
+        if any(value in ("balanced", "paper") for value in parameters.values() if isinstance(value, str)):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def bundled():

@@ -5,6 +5,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PROGRAM = """
 import sys, decloak.cli, lexicons, pipeline
@@ -22,6 +26,7 @@ def test_a_wheel_moderates_outside_the_checkout_with_its_own_lexicons_and_weight
         wheel.extractall(site)
     assert sum(path.stat().st_size for path in site.rglob("*.safetensors")) <= 30_000_000
     assert (site / "decloak/server/page/index.html").exists()
+    assert [path.read_bytes() for path in site.rglob("NOTICE")] == [(ROOT / "NOTICE").read_bytes()]
 
     command = [sys.executable, "-c", PROGRAM, "moderate", "--profile", "fast", "--text", "你就是个辣鸡"]
     run = subprocess.run(

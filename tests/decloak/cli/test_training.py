@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 from decloak.cli import app
 from decloak.output.reports import print_classification
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 LABELLED = EXAMPLES / "labelled.csv"
 

@@ -10,6 +10,8 @@ from pipeline.records import Comment
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 
+pytestmark = pytest.mark.slow
+
 MODEL = "distilbert/distilgpt2"
 SWAPS = [
     Swap("you are such an ", "1d10t", "idiot", " and a m0ron"),

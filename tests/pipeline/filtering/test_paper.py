@@ -11,6 +11,8 @@ from pipeline.runtime import load_encoder
 from pipeline.text.cloaks import PAPER
 from tests.support.literal import LiteralBert, toxic_words_matching
 
+pytestmark = pytest.mark.slow
+
 WORDS = ["垃圾", "废物", "母狗", "母", "狗", "杠精", "蠢货", "傻", "傻瓜", "瓜皮"]
 TEXTS = ["真是个辣鸡费物", "房间很干净", "一条木够在叫", "你这个沙刮皮", "蠢或，[MASK] OK", ""]
 

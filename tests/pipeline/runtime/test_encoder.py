@@ -8,6 +8,8 @@ from pipeline.runtime.batches import TokenBatcher
 from pipeline.runtime.devices import pick_device
 from pipeline.runtime.encoder import TorchEncoder, load_body
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["今天天气很好", "明天也许下雨", "你就是个辣鸡", "好", "这家店的菜有点咸，不过服务不错"]
 
 

@@ -18,6 +18,8 @@ from pipeline.runtime.devices import pick_device, precision_name
 from pipeline.runtime.hub import PINNED
 from tests.support.outside import DECLOAK
 
+pytestmark = pytest.mark.slow
+
 MINI = "sentence-transformers/all-MiniLM-L12-v2"
 LOAD = """
 import sys, transformers

@@ -16,6 +16,8 @@ from pipeline.training.dataset import passages_of, split
 from pipeline.training.saving import save_model
 from pipeline.training.trainer import Trainer, train
 
+pytestmark = pytest.mark.slow
+
 CPU = torch.device("cpu")
 ENCODER = DEFAULT_ENCODERS["en"]
 
