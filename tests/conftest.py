@@ -17,7 +17,7 @@ SERVICES = {"kafka_broker", "java", "postgres", "browser"}  # the fixtures that 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark what needs a service, or is run in a profile with encoders, so that `make quick` can leave it out."""
+    """Mark what needs a service or an encoder, so that `make quick` can leave it out."""
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if SERVICES & set(item.fixturenames) or parameters.get("database_url") == "postgresql":
