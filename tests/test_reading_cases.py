@@ -28,6 +28,11 @@ FRIENDLY = [
     "😀🎉",
     " https://example.org/a ",
     "\n",
+    "回复 @小王:",
+    "(ノ°▽°)ノ 2333 ",
+    "merci beaucoup pour la vidéo ",
+    "jin tian tian qi hen hao ",
+    "周末我们去了郊外的公园，天气很好，孩子们在草地上放风筝。" * 8,
 ]
 TRICKS = {
     "invisible": "\u2063".join,
