@@ -21,6 +21,7 @@ LIKE_ANOTHER = 0.7
 LIKE_MEASURED = 0.5
 LIKE_A_CASE = 0.35
 CHUNK = 500
+FIXED_SET = Path(__file__).parents[1] / "pipeline/training/fixed_set"  # what `adapt` checks a model on
 
 _EMOTE = regex.compile(r"\[\w{1,12}\]")
 _TOKEN = regex.compile(r"[a-z0-9]+|[\p{L}\p{So}]")
@@ -61,7 +62,9 @@ def main(
     data: Annotated[Path, typer.Option()],
     cases: Annotated[Path, typer.Option(help="Further test sentences, as a .tsv with a `text` column.")],
 ) -> None:
-    measured = measuring_text(data) + [row["text"] for row in tab_separated(HELD_OUT)]
+    measured = measuring_text(data) + [
+        row["text"] for row in tab_separated(HELD_OUT) + tab_separated(FIXED_SET)
+    ]
     header, *records = (line.split("\t") for line in lines(cases))
     sentences = [record[header.index("text")] for record in records]
     for folder in WRITTEN / "zh", WRITTEN / "en":
