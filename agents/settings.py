@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, SecretStr
 
 TOPIC_NAME = r"^[A-Za-z0-9._-]{1,200}$"
+SHADOW_NAME = r"[A-Za-z0-9_-]{1,30}"  # no dot, so that its inner topics are never taken for another shadow
 HTTP_URL = r"^https?://"
 
 
@@ -119,6 +120,22 @@ class StreamSettings(BaseModel):
         default=None, description="For OAUTHBEARER: a file that holds a token, read at each login."
     )
     sasl_extension: Pairs = Field(default=[], description="NAME=VALUE to send with the token; repeatable.")
+
+    _is_shadow: bool = False  # no setting, since a variable or a file would send the server there too
+
+    @property
+    def labeled_topic(self) -> str:
+        return self.prefix if self._is_shadow else f"{self.prefix}.labeled"
+
+    def for_shadow(self, name: str) -> Self:
+        """The same input, with groups and topics of its own."""
+        own = {
+            "prefix": f"{self.prefix}.shadow.{name}",
+            "group": self.group and f"{self.group}.shadow.{name}",
+        }
+        shadow = self.model_copy(update=own | {"input_topic": self.input_topic or self.prefix})
+        shadow._is_shadow = True
+        return shadow
 
 
 CONNECTION = (

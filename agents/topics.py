@@ -35,11 +35,11 @@ class Topics:
 
     @classmethod
     def of(cls, settings: StreamSettings) -> Self:
-        ours = [
-            f"{settings.prefix}.{end}"
-            for end in ("candidates", "unveiled", "labeled", "dead", "feedback", "decisions", "alerts")
-        ]
-        return cls(settings.input_topic or settings.prefix, *ours)
+        ours = {
+            end: f"{settings.prefix}.{end}"
+            for end in ("candidates", "unveiled", "dead", "feedback", "decisions", "alerts")
+        }
+        return cls(input=settings.input_topic or settings.prefix, labeled=settings.labeled_topic, **ours)
 
 
 def _new_topic(name: str, settings: StreamSettings) -> NewTopic:

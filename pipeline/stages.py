@@ -14,16 +14,20 @@ if TYPE_CHECKING:
 
 
 class Stages:
-    """Each stage is imported and loaded on first use, and takes one batch at a time."""
+    """Each stage is imported and loaded on first use, and takes one batch at a time.
 
-    def __init__(self, settings: PipelineSettings) -> None:
+    With `follow_edits`, an edit to a lexicon or the policy applies from the next batch.
+    """
+
+    def __init__(self, settings: PipelineSettings, follow_edits: bool = True) -> None:
         self.settings = settings
+        self._follow_edits = follow_edits
 
     @cached_property
     def match(self) -> "MatchStage":
         from pipeline.matching.stage import MatchStage
 
-        return MatchStage(self.settings)
+        return MatchStage(self.settings, self._follow_edits)
 
     @cached_property
     def filter(self) -> "FilterStage":
@@ -35,7 +39,12 @@ class Stages:
     def classify(self) -> "ClassifyStage":
         from pipeline.classifying.stage import ClassifyStage
 
-        return ClassifyStage(self.settings)
+        return ClassifyStage(self.settings, self._follow_edits)
+
+    def refresh_models(self) -> None:
+        """Load a replaced checkpoint for the batches to come. Another thread may be running one."""
+        if "classify" in vars(self):
+            self.classify.loader.refresh()
 
     def unveil(self, comments: Sequence[Comment]) -> list[Unveiled]:
         return self.filter(self.match(comments))

@@ -15,6 +15,7 @@ from decloak.cli import (
     explain,
     feedback,
     lexicon,
+    models,
     moderate,
     replay,
     report,
@@ -30,7 +31,7 @@ COMMANDS = {
     "Comments": [moderate.moderate, moderate.unveil, explain.explain],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
     "Review": [serve.serve, report.report, review.forget, feedback.feedback],
-    "Models": [training.train, training.adapt, evaluate.evaluate, download.download],
+    "Models": [training.train, training.adapt, evaluate.evaluate, models.models, download.download],
 }
 
 app = typer.Typer(

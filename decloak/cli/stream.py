@@ -15,11 +15,13 @@ from pydantic_core import to_json
 from agents.settings import CONNECTION, NEW_TOPICS, StreamSettings
 from decloak.cli.inputs import FileArgument, TextOption, reading
 from decloak.cli.options import takes
+from decloak.cli.shadows import Shadow, checked_shadow
 from decloak.cli.status import Status, complain
 from decloak.files.writers import open_writer
 from decloak.settings import InputSettings, OutputSettings, Settings
 from pipeline.errors import BadRecord, DecloakError
 from pipeline.records import Comment, Verdict
+from pipeline.reloading import ModelReloader
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 
@@ -39,26 +41,41 @@ def run(
         list[Stage] | None,
         typer.Option(case_sensitive=False, help="A stage to run; repeatable. Default: all three."),
     ] = None,
+    shadow: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            callback=checked_shadow,
+            help="Try these settings beside the live agents, in other groups and into PREFIX.shadow.NAME.",
+        ),
+    ] = None,
 ) -> None:
     """Run the agents until SIGTERM or Ctrl-C, which finish the batch in hand."""
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, _nothing_to_drain)
     from agents.worker import Worker
 
-    worker = Worker(settings, Stages(settings.for_small_batches()), stage or list(Stage))
+    stages = Stages(settings.for_small_batches())
+    worker = Worker(settings.for_shadow(shadow) if shadow else settings, stages, stage or list(Stage))
+    reloader = ModelReloader(stages)
+
+    def is_held_up() -> bool:
+        reloader.stop(1)
+        return worker.left_work_behind or reloader.is_alive()
 
     async def work() -> None:
         for number in signal.SIGTERM, signal.SIGINT:
             asyncio.get_running_loop().add_signal_handler(number, worker.stop)
+        reloader.start()
         # An ordinary exit would wait on a download, a hung device or a broker that is gone.
         try:
             await worker.run()
         except DecloakError as error:
-            if worker.left_work_behind:
+            if is_held_up():
                 complain(error)
                 os._exit(Status.FAILED)
             raise
-        if worker.left_work_behind:
+        if is_held_up():
             os._exit(0)
 
     asyncio.run(work())
@@ -105,10 +122,11 @@ def watch(
     count: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Exit after so many verdicts.")
     ] = None,
+    shadow: Shadow = None,
 ) -> None:
     """Show verdicts as they arrive. It joins no group and commits nothing."""
     from agents.reading import follow
-    from agents.topics import Topics, create_topics
+    from agents.topics import create_topics
 
     async def show(topic: str) -> None:
         await create_topics(settings, [topic])
@@ -129,4 +147,4 @@ def watch(
                         return
 
     with suppress(KeyboardInterrupt):
-        asyncio.run(show(Topics.of(settings).labeled))
+        asyncio.run(show((settings.for_shadow(shadow) if shadow else settings).labeled_topic))

@@ -181,7 +181,7 @@ def adapt(
     old = files.read([files.source(path) for path in source]) if source else None
     language = _main_language(examples)
     trainer = _trainer(settings, output)
-    from pipeline.classifying.stage import checkpoints_for
+    from pipeline.classifying.loader import checkpoints_for
     from pipeline.training import adaptation
 
     checkpoint = checkpoints_for(settings)[language]

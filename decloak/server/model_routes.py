@@ -17,6 +17,7 @@ from decloak.server.services import Services
 from pipeline.comments import decode_json, read_comment
 from pipeline.errors import BadRecord
 from pipeline.records import Comment, Verdict
+from pipeline.reloading import ModelReloader
 from pipeline.stages import Stages
 
 WARM_UP = [Comment("1", "你就是个辣鸡"), Comment("2", "you 1d10t")]
@@ -39,8 +40,11 @@ class ModelRoutes:
     async def load(self, _app: web.Application) -> AsyncIterator[None]:
         """A bad lexicon, policy or model stops the start, and the first client does not wait for loading."""
         await asyncio.to_thread(self._warm_up)
+        reloader = ModelReloader(self._stages)
+        reloader.start()
         yield
         self._batcher.close()
+        await asyncio.to_thread(reloader.stop)
 
     def _warm_up(self) -> None:
         self._stages.moderate(WARM_UP)

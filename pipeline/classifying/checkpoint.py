@@ -26,6 +26,10 @@ from pipeline.versions import fingerprint
 FORMAT = 2
 READABLE_FORMATS = 1, 2
 MANIFEST = "checkpoint.json"
+FILES = (  # all that a checkpoint may be loaded from
+    *(MANIFEST, "vocabulary.json", "rehearsal.json"),
+    *(f"{member}.safetensors" for member in ("ngrams", "compact", "encoded", "update")),
+)
 SHIPPED = {language: Path(__file__).parent / "shipped" / language for language in ("zh", "en")}
 
 EXAMPLES = TypeAdapter(list[Example])

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 
 from lexicons.watched import Watched
 from pipeline.classifying.assessment import Assessment, worst
-from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
 from pipeline.classifying.examples import GENERAL
 from pipeline.classifying.excerpts import excerpts_of
+from pipeline.classifying.loader import ModelLoader, check_model
 from pipeline.classifying.model import Model
 from pipeline.classifying.passages import Passage, origins, own_spans, passage_of, quotation_of
 from pipeline.classifying.windows import has_unread_words, windows_of
 from pipeline.classifying.wording.search import WordingSearch
-from pipeline.errors import DecloakError
 from pipeline.policy import Policy, load_policy
 from pipeline.records import HARMS, LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
@@ -32,16 +31,6 @@ class _Findings(NamedTuple):
     has_unread_words: bool = False
 
 
-def checkpoints_for(settings: PipelineSettings) -> dict[str, Checkpoint]:
-    """Each language's checkpoint: the user's, or else the shipped one."""
-    given: dict[str, Checkpoint] = {}
-    for checkpoint in map(Checkpoint, settings.model):
-        language = checkpoint.manifest.plan.language
-        if (other := given.setdefault(language, checkpoint)) is not checkpoint:
-            raise DecloakError(f"{other.folder} and {checkpoint.folder} are both for {language}; give one.")
-    return {language: given.get(language) or Checkpoint(folder) for language, folder in SHIPPED.items()}
-
-
 def _assessed(model: Model, windows: list[tuple[int, Passage]]) -> Iterator[tuple[int, Assessment]]:
     """Each numbered window, and then the suspect parts of those that seem harmless."""
     excerpts = []
@@ -56,31 +45,39 @@ def _assessed(model: Model, windows: list[tuple[int, Passage]]) -> Iterator[tupl
 
 
 class ClassifyStage:
-    def __init__(self, settings: PipelineSettings) -> None:
-        compact_only = not settings.traits.uses_encoders
-        device = pick_device(settings.device, settings.threads)
+    def __init__(self, settings: PipelineSettings, follow_edits: bool = True) -> None:
+        self._device = pick_device(settings.device, settings.threads)
+        self._cache_size = settings.cache_size
         self._policy = Watched(
-            [settings.policy] if settings.policy else [], lambda: load_policy(settings.policy)
+            [settings.policy] if settings.policy and follow_edits else [],
+            lambda: load_policy(settings.policy),
         )
-        self.models: dict[str, Model] = {
-            language: checkpoint.load(device, compact_only=compact_only, threads=settings.threads)
-            for language, checkpoint in checkpoints_for(settings).items()
-        }
-        self._wording = WordingSearch(pinyin_only=compact_only)
-        self.version = fingerprint(self._wording.version, *(model.version for model in self.models.values()))
-        harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in self.models.values()) else None
+        self._wording = WordingSearch(pinyin_only=not settings.traits.uses_encoders)
+        self.loader = ModelLoader(settings, self._device)
+        self._use(self.loader.latest)
+
+    def _use(self, models: dict[str, Model]) -> None:
+        self.models = models
+        self.version = fingerprint(self._wording.version, *(model.version for model in models.values()))
+        harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in models.values()) else None
         self._no_words = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
         encoders = {
             language: model_version(
-                encoder.name, precision_name(device, "fp32" if encoder.trained_layers else "int8")
+                encoder.name, precision_name(self._device, "fp32" if encoder.trained_layers else "int8")
             )
-            for language, model in self.models.items()
+            for language, model in models.items()
             if (encoder := model.plan.encoder)
         }
-        self._versions = {"model": self.version, **by_language("encoder", encoders)}
-        self._repeats: RepeatCache[Assessment | None] = RepeatCache(settings.cache_size)
+        self._versions = {
+            "model": self.version,
+            **by_language("checkpoint", {language: model.version for language, model in models.items()}),
+            **by_language("encoder", encoders),
+        }
+        self._repeats: RepeatCache[Assessment | None] = RepeatCache(self._cache_size)
 
     def __call__(self, records: Sequence[Unveiled]) -> list[Verdict]:
+        if (latest := self.loader.latest) is not self.models:  # here, so that a batch has one model
+            self._use(latest)
         legible = [record for record in records if record.unassessed != "too_long"]
         own = [passage_of(record.text, record.spans) for record in legible]
         quoted = [quotation_of(record.text, record.spans) for record in legible]
@@ -134,10 +131,8 @@ class ClassifyStage:
         )
 
     def check(self) -> None:
-        """Raise if any network is broken, including those that a sure comment never reaches."""
         for model in self.models.values():
-            for network in model.networks.values():
-                network.predict([network.embedding.row(Passage("hello, 你好"))])
+            check_model(model)
 
     def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
         """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""

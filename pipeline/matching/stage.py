@@ -14,11 +14,10 @@ Found = tuple[tuple[Candidate, ...], str | None]
 
 
 class MatchStage:
-    def __init__(self, settings: PipelineSettings) -> None:
+    def __init__(self, settings: PipelineSettings, follow_edits: bool = True) -> None:
         known = cloaks.PAPER if settings.traits.follows_paper else cloaks.EVERY
-        self._matcher = Watched(
-            lexicon_files(settings.lexicon), lambda: Matcher(load_lexicon(settings.lexicon), known)
-        )
+        files = lexicon_files(settings.lexicon) if follow_edits else []
+        self._matcher = Watched(files, lambda: Matcher(load_lexicon(settings.lexicon), known))
         self._repeats: RepeatCache[Found] = RepeatCache(settings.cache_size)
 
     def __call__(self, comments: Sequence[Comment]) -> list[Matched]:
