@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from pipeline.filtering.scorer import Swap, within
-from pipeline.runtime.batches import Batcher, padded
+from pipeline.runtime.batches import TokenBatcher, padded
 from pipeline.runtime.devices import precision, precision_name
 from pipeline.runtime.hub import load_pretrained, model_version
 
@@ -25,7 +25,7 @@ class CausalScorer:
         self._first = next(mark for mark in marks if mark is not None)
         self._room = (getattr(self._model.config, "max_position_embeddings", 4096) - 1) // TOKENS_A_CHARACTER
         # Each token has a whole vocabulary of logits, so batches are small.
-        self._batcher = Batcher(8192 if device.type == "cuda" else 256, padding=1)
+        self._batcher = TokenBatcher(8192 if device.type == "cuda" else 256, padding=1)
         self.version = model_version(name, precision_name(device))
         self.tokens_read = 0
 
