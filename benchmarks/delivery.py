@@ -12,16 +12,19 @@ from pathlib import Path
 from confluent_kafka import Consumer
 
 from benchmarks.results import publish
-from benchmarks.stream.rig import Stream, streaming
+from benchmarks.stream.rig import RunningStream, streaming
 from tests.support.cluster import Cluster
 from tests.support.faults.workload import KEYS, numbered_text
 from tests.support.outside import STAGES, Kafka
 
 MODES = "at-least-once", "exactly-once"
-LAYOUTS = {"one worker": [[]], "a worker a stage": [["--stage", stage] for stage in STAGES]}
+LAYOUTS: dict[str, list[list[str]]] = {
+    "one worker": [[]],
+    "a worker a stage": [["--stage", stage] for stage in STAGES],
+}
 
 
-def seconds_to_drain(stream: Stream, verdicts: Consumer, numbers: Iterator[int], count: int) -> float:
+def seconds_to_drain(stream: RunningStream, verdicts: Consumer, numbers: Iterator[int], count: int) -> float:
     """From before the first is sent until the last verdict can be read as committed."""
     sent = [
         ({"text": numbered_text(n)}, {"key": f"user{n % KEYS}"}) for n in itertools.islice(numbers, count)

@@ -52,8 +52,9 @@ def main() -> None:
     for name in EVENTS:
         with (folder / f"events/{name}.csv").open(encoding="utf-8", newline="") as table:
             streams[name] = flags([row["text"] for row in csv.DictReader(table)])
+    streams["everyday comments alone"] = []
     rows = []
-    for name, event in (streams | {"everyday comments alone": []}).items():
+    for name, event in streams.items():
         runs, own = [replay(everyday, event, seed) for seed in SEEDS], event or everyday
         raised = [at for at, _ in runs if at]
         found = (

@@ -57,7 +57,8 @@ def _open(stream: IO[bytes]) -> Any:
 
 
 def _tables(workbook: Any, needed: Sequence[str]) -> list[tuple[Columns, Iterator[SheetRow]]]:
-    tables, others = [], {}
+    tables: list[tuple[Columns, Iterator[SheetRow]]] = []
+    others = {}
     for sheet in workbook.worksheets:
         rows = _filled_rows(sheet)
         top = list(islice(rows, headers.MAX_TITLE_LINES + 2))

@@ -92,7 +92,7 @@ def _unwrap(tokens: Iterator[Token], whole: RawRecord, field: str) -> Iterator[R
 
 def _if_comments(elements: Iterator[RawRecord], field: str) -> Iterator[RawRecord]:
     """All of an array if any element has a text: the first may be a deleted comment."""
-    earlier = []
+    earlier: list[RawRecord] = []
     for element in elements:
         if is_comment(element.value, field):
             yield from earlier

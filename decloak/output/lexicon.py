@@ -61,5 +61,5 @@ def _describe(item: Entry | Allowed, spelling: str | None = None) -> str:
         return "allowed"
     if spelling in item.aliases:
         return f"an alias of {item.word}"
-    notes = ["ordinary" if item.ordinary else "", item.aliases and f"aliases {'|'.join(item.aliases)}"]
+    notes = ["ordinary" if item.ordinary else "", f"aliases {'|'.join(item.aliases)}" if item.aliases else ""]
     return ", ".join([item.category, item.domain, f"severity {item.severity}", *filter(None, notes)])
