@@ -18,6 +18,7 @@ from pipeline.classifying.tokens import tokenise
 
 SHORTEST = 2  # tokens
 LEAST_LEFT_OUT = 4  # tokens; fewer drown nothing, and may well be what makes the rest harmless
+MOST_TOKENS = 160  # in all the excerpts of a window, so that they cost no more than a full one
 SUSPECT = -1.0  # the n-gram model's log odds
 
 _SENTENCE_END = regex.compile(r"[。.!?…\n]++")
@@ -77,7 +78,10 @@ def excerpts_of(window: Passage, ngrams: Ngrams) -> Iterator[tuple[Passage, Disc
     for pairs, discount in kinds:
         best = at + log_odds[at : at + pairs.shape[1]].argmax()
         if log_odds[best] > SUSPECT:
-            chosen.setdefault((int(starts[firsts[best]]), int(ends[stops[best] - 1])), discount)
+            chosen.setdefault((firsts[best], stops[best]), discount)
         at += pairs.shape[1]
-    for stretch, discount in chosen.items():
-        yield window.cut(*stretch), discount
+    room = MOST_TOKENS
+    for (first, stop), discount in chosen.items():
+        if stop - first <= room:
+            room -= stop - first
+            yield window.cut(int(starts[first]), int(ends[stop - 1])), discount

@@ -15,6 +15,8 @@ from pipeline.versions import fingerprint
 HOPELESS = -9.0  # gate log odds that no other evidence can make up for
 UNSURE = (-1.6, 1.6)  # log odds around the threshold within which the model is asked
 MODEL_CONTEXT = {"zh": 8, "en": 40}  # characters on each side
+FEWEST_QUESTIONS = 5  # that any comment may ask
+CHARACTERS_A_QUESTION = 30  # and one more for so many, since a question costs as much as a short comment
 MOST_QUESTIONS = 100  # for the model, about one comment
 
 
@@ -110,7 +112,8 @@ class CascadeJudge:
         ]
         unsure.sort(key=lambda case: abs(case.log_odds - self._threshold))
         candidate_set.cut_short |= len(unsure) > MOST_QUESTIONS
-        return unsure[:MOST_QUESTIONS]
+        allowed = FEWEST_QUESTIONS + len(candidate_set.text) // CHARACTERS_A_QUESTION
+        return unsure[: min(allowed, MOST_QUESTIONS)]
 
 
 def _model_for(candidate: Candidate) -> str | None:

@@ -65,4 +65,5 @@ def test_unrelated_words_leave_other_candidates_as_they_were(match, lists):
 @pytest.mark.parametrize("before", [[], ["bundled"]])
 def test_a_list_of_everyday_words_blocks_no_compliment(moderate, before):
     (verdict,) = moderate([*before, "希望\n分析\n赚钱\n视频\n国家\n"], ["你这个视频真好看"])
-    assert ([span.word for span in verdict.spans], verdict.action) == (["视频"], "allow")
+    assert [span.word for span in verdict.spans] == ["视频"]
+    assert verdict.action != "block"

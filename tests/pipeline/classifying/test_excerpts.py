@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pipeline.classifying.assessment import Assessment
-from pipeline.classifying.excerpts import FRAGMENT, SENTENCES, excerpts_of
+from pipeline.classifying.excerpts import FRAGMENT, MOST_TOKENS, SENTENCES, excerpts_of
 from pipeline.classifying.ngrams import features_of
 from pipeline.classifying.passages import Passage
 from pipeline.classifying.questions import TOXIC
@@ -17,6 +17,12 @@ def ngrams(bundled):
 def test_the_abusive_sentence_is_picked_out(ngrams):
     window = Passage("thanks for the recipe. shut up you stupid bitch. we had it for dinner.")
     assert (Passage("shut up you stupid bitch."), SENTENCES) in excerpts_of(window, ngrams)
+
+
+def test_the_excerpts_of_a_window_cost_no_more_than_a_window(ngrams):
+    window = Passage("hello there, thanks. " + "you stupid bitch, shut up idiot " * 20 + ". see you, bye now")
+    lengths = [len(tokenise(each.text).forms) for each, _ in excerpts_of(window, ngrams)]
+    assert 0 < sum(lengths) <= MOST_TOKENS
 
 
 def test_a_short_comment_is_only_read_whole(ngrams):
