@@ -1,11 +1,12 @@
 """One stage as a Faust app with one agent. The order of work, sends and acknowledgement is all here."""
 
 import asyncio
+import itertools
 import logging
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
-from contextlib import ExitStack
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ import faust
 import structlog
 from aiokafka import TopicPartition
 
+from agents.batches import Batch, BatchQueues, Work
 from agents.connection import client_options
-from agents.consumer import Batch, BatchConsumer
+from agents.consumer import BatchConsumer
 from agents.delivery import deliver, log_outcomes
 from agents.metrics import Metrics
 from agents.offsets import log_loss, start_new_group
@@ -23,7 +25,7 @@ from agents.reading import FETCH_OPTIONS
 from agents.step import Outcome, Step
 from agents.transactions import TransactionFailed, Transactions
 from agents.values import RegistryUnreachable
-from agents.waiting import GivenUp, Waiting, unless
+from agents.waiting import GivenUp, Waiting
 
 log = structlog.get_logger()
 
@@ -55,11 +57,19 @@ class _App(faust.App):
     BootStrategy = _ConsumerOnly
 
 
+class ModelThread(ThreadPoolExecutor):
+    """A worker's stages take turns. In threads of their own they fight for the GIL at each operation."""
+
+    def __init__(self) -> None:
+        super().__init__(1, thread_name_prefix="stages")
+        self.turn = asyncio.Lock()  # a batch is made up once it has this, so it holds the latest records
+
+
 class StageAgent:
     """Each stage has an app and a consumer group of its own, so a full queue in one cannot block another."""
 
     def __init__(
-        self, step: Step[Any], outbox: Outbox, metrics: Metrics, thread: Executor, scratch: Path
+        self, step: Step[Any], outbox: Outbox, metrics: Metrics, thread: ModelThread, scratch: Path
     ) -> None:
         self.step = step
         self.finished_at = time.monotonic()
@@ -70,7 +80,8 @@ class StageAgent:
         self._work: Future[Any] | None = None
         self._failure: BaseException | None = None
         self._failed = asyncio.Event()
-        self._stopping = False
+        self._tasks: list[asyncio.Task[None]] = []
+        self._queues = BatchQueues(min(FIRST_BATCH, step.settings.batch_records))
         metrics.add_stage(step.name)
 
         settings = step.settings
@@ -89,7 +100,7 @@ class StageAgent:
         self.app.finalize()
         self.app.transport.Consumer = BatchConsumer  # type: ignore[misc]
         self.consumer: BatchConsumer = self.app.consumer  # type: ignore[assignment]
-        self.consumer.limit = min(FIRST_BATCH, settings.batch_records)
+        self.consumer.queues = self._queues
         self.consumer.topic = step.route[0]
         self.consumer.waiting = self.waiting
         self.consumer.report_loss = self._report_loss
@@ -109,53 +120,60 @@ class StageAgent:
 
     async def _agent(self, stream: Any) -> None:
         async for event in stream.noack().events():
-            batch: Batch = event.message.value
-            if batch.taken or not batch.assignment.active:
-                continue
-            batch.taken = True
-            try:
-                await self._handle(batch)
-                event.ack()
-            except (GivenUp, TransactionFailed):
-                batch.given_up = not self._stopping
-            except Exception as error:
-                # Faust would restart the agent and carry on. Stopping keeps the batch for the next worker.
-                self._failure = error
-                self._failed.set()
-            finally:
-                batch.finished.set()
+            self._queues.add(event.message.value)
 
-    async def _handle(self, batch: Batch) -> None:
-        step = self.step
-        outcomes, seconds = await self._run_step(batch)
-        self._fit_batch_limit(len(batch.records), seconds)
-        with self.waiting:
-            if transactions := self.consumer.exactly_once:
-                await self.consumer.unless_deleted(batch, transactions.commit(batch.positions, outcomes))
-            else:
-                self._finish(
-                    await deliver(self._outbox, outcomes, step.name, step.route[1], step.topics.dead)
-                )
-        self.finished_at = time.monotonic()
+    async def _repeat(self, turn: Callable[[], Awaitable[None]]) -> None:
+        """Faust would restart a failed agent and carry on. Stopping keeps its batch for the next worker."""
+        try:
+            while True:
+                await turn()
+        except Exception as error:
+            self._failure = self._failure or error
+            self._queues.close()
+            self._failed.set()
 
-    async def _run_step(self, batch: Batch) -> tuple[list[Outcome], float]:
-        """Hold the batch while the schema registry is away, but not a rebalance or a stop."""
+    async def _compute(self) -> None:
+        """Hold the batch while the schema registry is away, but not a rebalance, a stop or another stage."""
+        queues = self._queues
+        await queues.until(queues.can_compute)
+        with ExitStack() as outage:
+            for attempt in itertools.count():
+                try:
+                    async with self._thread.turn:
+                        if queues.can_compute():
+                            with queues.computing() as work:
+                                await self._run_step(work)
+                    return
+                except RegistryUnreachable as error:
+                    log.warning("registry_unreachable", stage=self.step.name, detail=str(error))
+                if not attempt:
+                    outage.enter_context(self.waiting.held())
+                await asyncio.sleep(REGISTRY_RETRY_SECONDS)
+
+    async def _run_step(self, work: Work) -> None:
+        records = work.records
 
         def timed() -> tuple[list[Outcome], float]:
             began = time.monotonic()
-            return self.step.run(batch.records), time.monotonic() - began
+            return self.step.run(records), time.monotonic() - began
 
-        with ExitStack() as held:
-            while True:
-                try:
-                    return await self._in_thread(timed)
-                except RegistryUnreachable as error:
-                    log.warning("registry_unreachable", stage=self.step.name, detail=str(error))
-                    if not self.waiting.seconds:
-                        held.enter_context(self.waiting)
-                await unless(
-                    lambda: self._stopping or self.app.rebalancing, asyncio.sleep(REGISTRY_RETRY_SECONDS)
+        work.outcomes, seconds = await self._in_thread(timed)
+        self._fit_batch_limit(len(records), seconds)
+
+    async def _send(self) -> None:
+        """Only one send is under way at a time, so outputs and acknowledgements keep the input's order."""
+        step, queues = self.step, self._queues
+        await queues.until(queues.can_send)
+        with suppress(GivenUp, TransactionFailed), queues.sending() as work, self.waiting.held():
+            last = work.batches[-1]
+            if transactions := self.consumer.exactly_once:
+                await self.consumer.unless_deleted(last, transactions.commit(last.positions, work.outcomes))
+            else:
+                self._finish(
+                    await deliver(self._outbox, work.outcomes, step.name, step.route[1], step.topics.dead)
                 )
+            self.consumer.acknowledge(last)
+            self.finished_at = time.monotonic()
 
     def _finish(self, outcomes: Sequence[Outcome]) -> None:
         log_outcomes(outcomes, self.step.name)
@@ -166,11 +184,11 @@ class StageAgent:
         self._metrics.count_lost(self.step.name, len(offsets))
 
     def _fit_batch_limit(self, size: int, seconds: float) -> None:
-        step, limit = self.step, self.consumer.limit
+        step, limit = self.step, self._queues.limit
         self._metrics.time_batch(step.name, size / limit, seconds)
         if size >= limit or seconds > BATCH_SECONDS:
             affordable = int(size * BATCH_SECONDS / max(seconds, 1e-6))
-            self.consumer.limit = max(1, min(affordable, 4 * limit, step.settings.batch_records))
+            self._queues.limit = max(1, min(affordable, 4 * limit, step.settings.batch_records))
 
     async def _in_thread(self, work: Callable[[], Any]) -> Any:
         self._work = self._thread.submit(work)
@@ -188,15 +206,19 @@ class StageAgent:
         # Only the input: skipping on an inner topic would lose what an earlier stage has acknowledged.
         if (topic := self.step.route[0]) == self.step.topics.input:
             await start_new_group(self.step.settings, self._group, topic)
+        # They outlive this call, so that `stop` can finish what they have started.
+        self._tasks = [asyncio.create_task(self._repeat(each)) for each in (self._compute, self._send)]
         await self.app.start()
         await self.app.wait(self._failed.wait())
         raise self._failure or self.app.crash_reason or RuntimeError("Faust stopped by itself")
 
     async def stop(self) -> None:
-        """Finish the batch in hand, commit and leave the group."""
-        self._stopping = True
+        """Finish the batches that have been started, commit and leave the group."""
+        self._queues.close()
         if self.app.started:
             await self.app.stop()
+        for task in self._tasks:
+            task.cancel()
         if self.consumer.exactly_once:
             await self.consumer.exactly_once.close()
         if self._failure is not None:

@@ -1,20 +1,19 @@
 """Faust's consumer, mended so that it cannot commit past unfinished work.
 
 Stock Faust tracks each offset, drops a fetch that meets a rebalance, crawls over offset gaps and hides
-fatal group errors. Here one fetch is one event, the next fetch waits for its acknowledgement, and what is
-committed is aiokafka's own position after that fetch. Each assignment starts from the committed offsets,
-so giving up a batch takes only a rejoin. This leans on private parts of Faust and aiokafka, which is why
-both are pinned.
+fatal group errors. Here one fetch is one event, events are acknowledged in order, and what is committed is
+aiokafka's own position after the last such fetch. Each assignment starts from the committed offsets, so
+giving up a batch takes only a rejoin. This leans on private parts of Faust and aiokafka, which is why both
+are pinned.
 """
 
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import structlog
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.cluster import ClusterMetadata
 from aiokafka.errors import (
     CommitFailedError,
@@ -29,6 +28,7 @@ from faust.types.tuples import TP, ConsumerMessage
 from mode import Service
 from mode.threads import WorkerThread
 
+from agents.batches import Batch, BatchQueues
 from agents.client import FailoverClient
 from agents.offsets import OffsetRecovery, committed_offsets
 from agents.transactions import TransactionFailed, Transactions
@@ -39,19 +39,8 @@ log = structlog.get_logger()
 Result = TypeVar("Result")
 
 POLL_MS = 500
-TOP_UP_MS = 10
+GATHER_SECONDS = 0.01  # between fetches while the stage is busy, or each record would cost one
 OFFER_SECONDS = 0.25
-
-
-@dataclass(slots=True)
-class Batch:
-    records: list[ConsumerRecord]
-    positions: dict[TopicPartition, int]
-    assignment: Any  # aiokafka's; it stops being active when the group has rebalanced
-    generation: int
-    taken: bool = False
-    given_up: bool = False  # so it must be read again
-    finished: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class _DaemonThread(WorkerThread):
@@ -81,13 +70,12 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 class BatchConsumer(driver.Consumer):
     options: dict[str, Any]  # for aiokafka; Faust has no setting for read_committed
     topic: str
+    queues: BatchQueues
     waiting: Waiting
     report_loss: Callable[[TopicPartition, range], None]
     exactly_once: Transactions | None = None  # which then commits the offsets
-    limit = 1  # records in the next batch
     _prepared: Any = None  # the assignment whose positions are ours
     _deleted: Any = None  # the assignment whose topic was deleted
-    _current: Batch | None = None
     _acknowledged: Batch | None = None
     _committed: tuple[int, dict[TopicPartition, int]] | None = None
     _ready_generation: int | None = None
@@ -111,19 +99,9 @@ class BatchConsumer(driver.Consumer):
     async def _on_thread(self, call: Coroutine[Any, Any, Result]) -> Result:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call, self._thread.thread_loop))
 
-    async def _fetch(self) -> Batch:
-        """aiokafka's buffer dates from the start of the last batch, so add what has arrived since."""
-        buffered = await self._take(POLL_MS, self.limit)
-        if not 0 < len(buffered.records) < self.limit:
-            return buffered
-        batch = await self._take(TOP_UP_MS, self.limit - len(buffered.records))
-        if batch.assignment is buffered.assignment:  # or else they are fetched again, by their new owner
-            batch.records[:0] = buffered.records
-        return batch
-
-    async def _take(self, wait_ms: int, most: int) -> Batch:
+    async def _fetch(self, most: int) -> Batch:
         try:
-            fetched = await self._kafka.getmany(timeout_ms=wait_ms, max_records=most)  # raises group errors
+            fetched = await self._kafka.getmany(timeout_ms=POLL_MS, max_records=most)  # raises group errors
         except (NoOffsetForPartitionError, OffsetOutOfRangeError) as error:
             fetched = {}
             self._kafka._subscription._fetch_count = 0  # or aiokafka takes this fetch to be going on for ever
@@ -143,20 +121,29 @@ class BatchConsumer(driver.Consumer):
                 self.report_loss(partition, offsets)
 
     async def _drain_messages(self, fetcher: Any) -> None:
+        queues = self.queues
         while not (self.should_stop or fetcher.should_stop):
-            batch = self._current = await self._on_thread(self._fetch())
-            if batch.assignment is not self._prepared:
-                with suppress(GivenUp), self.waiting:
-                    await self._prepare(batch.assignment)
-                continue
-            if batch.records:
-                await self._hand_over(batch)
-            else:
-                await self._pass_empty(batch)
-            if batch.given_up:
+            await queues.until(queues.room)
+            batch = await self._on_thread(self._fetch(queues.room()))
+            if not queues.admits(batch.assignment):
+                await queues.until(queues.is_empty)
+                if queues.closed:
+                    return
                 await self._on_thread(self._rejoin(batch.assignment))
-            elif batch.taken and batch is not self._acknowledged:
-                return  # the agent failed or is stopping, and a later position would pass its batch
+            elif batch.assignment is not self._prepared:
+                await queues.until(queues.is_empty)  # or an old batch could commit through a new producer
+                with suppress(GivenUp), self.waiting.held():
+                    await self._prepare(batch.assignment)
+            elif batch.records:
+                await self._hand_over(batch)
+                await self._let_records_gather()
+            elif queues.is_empty():  # otherwise the next fetch passes the same offsets
+                await self._pass_empty(batch)
+
+    async def _let_records_gather(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(GATHER_SECONDS):
+                await self.queues.until(lambda: not self.queues.has_fetched())
 
     async def _prepare(self, assignment: Any) -> None:
         """Fence the last owner, and only then go to the committed offsets. What was fetched is dropped."""
@@ -187,11 +174,11 @@ class BatchConsumer(driver.Consumer):
         """It may still have passed markers and aborted records."""
         try:
             if self.exactly_once:
-                with self.waiting:
+                with self.waiting.held():
                     await self.unless_deleted(batch, self.exactly_once.commit(batch.positions, []))
             self._acknowledged = batch
         except (GivenUp, TransactionFailed):
-            batch.given_up = True
+            self.queues.abandon(batch.assignment)
 
     async def _rejoin(self, assignment: Any) -> None:
         """This also tells a zombie that its partitions have gone, before it fences their rightful owner."""
@@ -226,7 +213,7 @@ class BatchConsumer(driver.Consumer):
         """Offer the batch until the agent takes it or its partitions are gone. Faust may drop an offer."""
         first = batch.records[0]
         partition = TP(first.topic, first.partition)
-        while batch.assignment.active and not batch.taken:
+        while self.queues.admits(batch.assignment) and not batch.taken.is_set():
             if not (self.flow_active and self._ready_generation == self.app.consumer_generation_id):
                 await asyncio.sleep(0.05)
                 continue
@@ -237,23 +224,24 @@ class BatchConsumer(driver.Consumer):
             await self.callback(message)
             with suppress(TimeoutError):
                 async with asyncio.timeout(OFFER_SECONDS):
-                    await batch.finished.wait()
-        if batch.taken:
-            await batch.finished.wait()
+                    await batch.taken.wait()
 
     async def perform_seek(self) -> None:
         """Faust calls this when a new assignment is ready for events."""
         self._ready_generation = self.app.consumer_generation_id
 
     def ack(self, message: Any) -> bool:
-        self._acknowledged = message.value
-        message.acked = True
-        return True
+        """Faust also acknowledges events that it drops, so only `acknowledge` moves the offsets."""
+        return False
+
+    def acknowledge(self, batch: Batch) -> None:
+        """The broker has confirmed the outputs of this batch, and of all those before it."""
+        self._acknowledged = batch
 
     async def wait_empty(self) -> None:
-        """Before a rebalance or a stop: let the agent finish its batch, then commit."""
-        if self._current is not None and self._current.taken:
-            await self._current.finished.wait()
+        """Before a rebalance or a stop: let the agent finish what it has started, then commit."""
+        self.queues.abandon(self._assignment)
+        await self.queues.until(self.queues.is_empty)
         await self.maybe_wait_for_commit_to_finish()
         await self.commit()
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -30,17 +31,19 @@ async def unless(unwanted: Callable[[], bool], work: Coroutine[Any, Any, Result]
 
 
 class Waiting:
-    """A context that marks a stage as held up by Kafka or the registry, which a restart would not cure."""
+    """How long a stage has been held up by Kafka or the registry, which a restart would not cure."""
 
     def __init__(self) -> None:
-        self._since: float | None = None
+        self._starts: list[float] = []
 
-    def __enter__(self) -> None:
-        self._since = time.monotonic()
-
-    def __exit__(self, *_: object) -> None:
-        self._since = None
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self._starts.append(start := time.monotonic())
+        try:
+            yield
+        finally:
+            self._starts.remove(start)
 
     @property
     def seconds(self) -> float:
-        return 0 if self._since is None else time.monotonic() - self._since
+        return time.monotonic() - self._starts[0] if self._starts else 0

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import tempfile
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import structlog
 from aiokafka.errors import KafkaError
 
-from agents.agent import StageAgent
+from agents.agent import ModelThread, StageAgent
 from agents.classify import ClassifyStep
 from agents.filter import FilterStep
 from agents.health import StageHealth, serve_health
@@ -60,8 +59,7 @@ class Worker:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="decloak-")))
             outbox = await stack.enter_async_context(open_outbox(self.settings, patient=True))
             metrics = Metrics()
-            # Stages take turns. In threads of their own they fight for the GIL at each tensor operation.
-            thread = ThreadPoolExecutor(1, thread_name_prefix="stages")
+            thread = ModelThread()
             stack.callback(thread.shutdown, wait=False)
             stack.callback(gc.unfreeze)  # or native libraries report leaks as the process ends
             agents = self._agents = [
