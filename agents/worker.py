@@ -1,7 +1,6 @@
 """A worker process: some of the three agents, their health, and an orderly stop."""
 
 import asyncio
-import gc
 import tempfile
 from collections.abc import Collection
 from contextlib import AsyncExitStack
@@ -21,6 +20,7 @@ from agents.outbox import open_outbox
 from agents.settings import StreamSettings
 from agents.step import Step
 from agents.topics import Topics, create_topics, watch_topics
+from agents.tuning import freeze_models, tuned_for_streaming
 from pipeline.errors import DecloakError
 from pipeline.stages import Stages
 
@@ -61,7 +61,7 @@ class Worker:
             metrics = Metrics()
             thread = ModelThread()
             stack.callback(thread.shutdown, wait=False)
-            stack.callback(gc.unfreeze)  # or native libraries report leaks as the process ends
+            stack.enter_context(tuned_for_streaming())
             agents = self._agents = [
                 StageAgent(step, outbox, metrics, thread, scratch) for step in self._steps
             ]
@@ -89,7 +89,7 @@ class Worker:
     async def _consume(self, agents: list[StageAgent], health: list[StageHealth], metrics: Metrics) -> None:
         for agent in agents:
             await agent.load()  # before joining, so that a worker that cannot work takes no partitions
-        gc.freeze()  # or each full collection walks the models and word lists, and holds up every stage
+        freeze_models()
         work = [
             *(agent.run() for agent in agents),
             *(each.watch() for each in health),

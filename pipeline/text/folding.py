@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from opencc import OpenCC
 
+CHARACTERS_KEPT = 20_000  # of Unicode's million, which a flood of junk would fill
+
 _simplify = OpenCC("t2s").convert
 _LATIN_NAME = re.compile(r"(?:LATIN|INDICATOR SYMBOL) .*?LETTER (?:SMALL CAPITAL |DOTLESS )?([A-Z])\b")
 
@@ -18,8 +20,10 @@ class _Table(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         converted = self._convert(chr(code))
-        self[code] = converted if len(converted) == 1 else chr(code)
-        return self[code]
+        if len(self) >= CHARACTERS_KEPT:
+            self.clear()
+        self[code] = folded = converted if len(converted) == 1 else chr(code)
+        return folded
 
 
 def _plain(character: str) -> str:
