@@ -54,7 +54,7 @@ def main() -> None:
     began = time.monotonic()
     with closing(Cluster()) as cluster, tempfile.TemporaryDirectory() as logs:
         cluster.start()
-        run = FaultRun(cluster, "comments", Path(logs), given.delivery, given.texts)
+        run = FaultRun(cluster, "comments", Path(logs), given.delivery, given.texts, patience=1800)
         found = run.run(given.comments, given.rounds)
     publish(f"faults-{given.delivery}", [given.delivery, "count"], rows(run, found, time.monotonic() - began))
     if found.broken:

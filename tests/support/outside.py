@@ -196,7 +196,7 @@ class WorkerProcess:
                 [*command, "run", *arguments], stdout=output, stderr=output, env=env
             )
 
-    def event(self, name: str) -> dict[str, Any]:
+    def event(self, name: str, seconds: float = 240) -> dict[str, Any]:
         def logged() -> dict[str, Any] | None:
             ended, said = self.process.poll() is not None, self.log.read_text()
             for line in said.splitlines(keepends=True):
@@ -206,8 +206,8 @@ class WorkerProcess:
                 raise RuntimeError(f"the worker exited before {name!r}:\n{said}")
             return None
 
-        return wait_for(logged)
+        return wait_for(logged, seconds)
 
-    def end(self, signal: int) -> int:
+    def end(self, signal: int, seconds: float = 120) -> int:
         self.process.send_signal(signal)
-        return self.process.wait(120)
+        return self.process.wait(seconds)

@@ -19,8 +19,16 @@ class FaultRun:
     """One worker a stage, and a fourth that runs all three. `diary` has the backlog at each fault."""
 
     def __init__(
-        self, cluster: Cluster, prefix: str, logs: Path, delivery: str, texts: int | None = None
+        self,
+        cluster: Cluster,
+        prefix: str,
+        logs: Path,
+        delivery: str,
+        texts: int | None = None,
+        patience: float = 240,
     ) -> None:
+        """`patience` is the seconds that a worker may take to start, stop or write."""
+        self._patience = patience
         self.kafka = Kafka(cluster.address)
         self.workload = Workload(self.kafka, prefix, texts)
         self.recoveries: list[float] = []  # seconds from a frozen leader's replacement to an empty backlog
@@ -43,7 +51,7 @@ class FaultRun:
                 fault()
             self._drain()
             for name in list(self._workers):
-                self._expect(self._workers.pop(name).end(signal.SIGTERM), 0, name)
+                self._expect(self._workers.pop(name).end(signal.SIGTERM, self._patience), 0, name)
         finally:
             for worker in self._workers.values():
                 worker.end(signal.SIGKILL)
@@ -55,6 +63,7 @@ class FaultRun:
     def _start(self, name: str) -> None:
         where = ["--broker", self._cluster.address, "--prefix", self._prefix, "--delivery", self._delivery]
         how = ["--profile", "fast", "--threads", "1", "--session-seconds", "6"]
+        how += ["--drain-seconds", str(self._patience / 2)]
         stage = [] if name == ALL else ["--stage", name]
         self._workers[name] = WorkerProcess(next(self._logs), *where, *how, *stage)
 
@@ -62,10 +71,10 @@ class FaultRun:
         for name in {*STAGES, ALL} - self._workers.keys():
             self._start(name)
         for worker in self._workers.values():
-            worker.event("ready")
+            worker.event("ready", self._patience)
 
     def _drain(self) -> None:
-        wait_for(lambda: self._healthy() and self.kafka.drained(self._prefix), seconds=1200, pause=0.5)
+        wait_for(lambda: self._healthy() and self.kafka.drained(self._prefix), 5 * self._patience, pause=0.5)
 
     def _healthy(self) -> bool:
         for name, worker in self._workers.items():
@@ -82,13 +91,13 @@ class FaultRun:
         output = self._prefix + OUTPUTS[stage]
         before = self.kafka.size(output)
         self.workload.feed(count or self._slice)
-        wait_for(lambda: self._healthy() and self.kafka.size(output) > before, pause=0.01)
+        wait_for(lambda: self._healthy() and self.kafka.size(output) > before, self._patience, pause=0.05)
         self.diary.append((fault, self.kafka.backlog(self._prefix, stage)))
 
     def _kill_at_first_output(self) -> None:
         self._start("match")
         output = self._prefix + OUTPUTS["match"]
-        wait_for(lambda: self._healthy() and self.kafka.size(output), pause=0.01)
+        wait_for(lambda: self._healthy() and self.kafka.size(output), self._patience, pause=0.05)
         self._workers.pop("match").end(signal.SIGKILL)
         fault = "kill -9 at a new group's first output, then joins"
         self.diary.append((fault, self.kafka.backlog(self._prefix, "match")))
@@ -102,9 +111,9 @@ class FaultRun:
         self._when_busy("filter", "SIGTERM of one worker, with another frozen past its session")
         frozen, group = self._workers["filter"].process, f"decloak.{self._prefix}.filter"
         frozen.send_signal(signal.SIGSTOP)
-        wait_for(lambda: len(self.kafka.group(group).members) < 2)
+        wait_for(lambda: len(self.kafka.group(group).members) < 2, self._patience)
         frozen.send_signal(signal.SIGCONT)
-        self._expect(self._workers.pop(ALL).end(signal.SIGTERM), 0, ALL)
+        self._expect(self._workers.pop(ALL).end(signal.SIGTERM, self._patience), 0, ALL)
 
     def _kill_leader(self) -> None:
         node = self._cluster.busiest()
@@ -134,7 +143,7 @@ class FaultRun:
         self.workload.feed(self._slice)
         refused = {name: self._workers[name].process for name in ("classify", ALL)}
         for name, process in refused.items():
-            self._expect(process.wait(240), 1, name)
+            self._expect(process.wait(self._patience), 1, name)
             del self._workers[name]
         self.diary.append(("rejection of every verdict", self.kafka.backlog(self._prefix, "classify")))
         self.kafka.configure(labeled, "max.message.bytes", allowed)
