@@ -97,6 +97,7 @@ def test_the_demo_goes_through_kafka(kafka_broker):
     ]
 
 
+@pytest.mark.slow
 def test_without_a_broker_the_demo_says_so_and_runs_in_process(tmp_path):
     result = demo(DECLOAK_KAFKA_RUNTIME="java", PATH=str(tmp_path))
 

@@ -108,6 +108,7 @@ def test_plain_text_values_are_comments_named_by_their_place():
     assert refused.reason == "not_utf8"
 
 
+@pytest.mark.slow
 def test_a_broken_encoder_behind_the_gate_is_not_blamed_on_the_comments_that_reach_it(monkeypatch):
     stages = Stages(PipelineSettings(threads=1))
     step = STEPS["filter"](StreamSettings(), stages)

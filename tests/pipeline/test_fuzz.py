@@ -14,6 +14,8 @@ from pipeline.text import cloaks
 from pipeline.text.reading import read
 from tests.support.fuzz import flood, mixture
 
+pytestmark = pytest.mark.slow
+
 ORDINARY = "The train was on time, and the view from the window was lovely. 中午吃了面条，下午坐车回家。"
 LENGTH = 3000
 

@@ -47,6 +47,7 @@ def test_a_plain_word_overrides_nothing_and_a_repeat_counts_once(check):
     assert (report["after"], report["fires"], result.exit_code) == (["bundled"], None, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--lexicon", "words.txt"]])
 def test_words_are_ranked_by_the_harmless_comments_that_they_fire_on(check, options):
     report = json.loads(check("晚安\n天气\n铁憨憨怪", "--against", "comments.txt", *options).stdout)

@@ -28,6 +28,7 @@ def test_bad_rows_are_reported_and_the_rest_are_labelled_in_order():
     assert [part in result.stderr for part in ("line 2: ", "line 3: ", "2 of 4 rows refused")] == [True] * 3
 
 
+@pytest.mark.slow
 def test_a_piped_table_under_a_title_is_named_as_the_cause_of_odd_rows():
     table = "Export of Monday\nid,text\n7,你就是个沙比\n"
     guessed, told = decloak("unveil", input=table), decloak("unveil", "--input-format", "csv", input=table)
@@ -90,6 +91,7 @@ def test_a_failure_is_one_line_and_leaves_the_output_alone(arguments, status, me
     assert (result.exit_code, message in line, (tmp_path / "kept.txt").read_text()) == (status, True, "kept")
 
 
+@pytest.mark.slow
 def test_a_piped_line_is_answered_before_the_next_arrives():
     command = [sys.executable, "-m", "decloak", "unveil", "--profile", "fast"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
@@ -103,6 +105,7 @@ def test_a_piped_line_is_answered_before_the_next_arrives():
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_help_imports_neither_torch_nor_faust():
     command = [sys.executable, "-X", "importtime", "-m", "decloak", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -87,6 +87,7 @@ def test_nothing_in_a_wrapper_goes_missing_in_silence(content, expected):
     assert outcome(rows(content, "a.json")) == expected
 
 
+@pytest.mark.slow
 def test_a_wrapper_on_one_line_streams_in_flat_memory(tmp_path):
     def peak(count):
         path = tmp_path / "export"

@@ -121,6 +121,7 @@ def test_whatever_a_json_writer_wrote_comes_back(records, indent):
     assert [row.fields for row in rows(json.dumps(records, indent=indent))] == records
 
 
+@pytest.mark.slow
 def test_an_array_on_one_line_streams_in_flat_memory(tmp_path):
     def peak(count):
         path = tmp_path / "a.json"

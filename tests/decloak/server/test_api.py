@@ -186,6 +186,7 @@ decloak.cli.main()
 """
 
 
+@pytest.mark.slow
 def test_the_command_says_where_it_listens_and_stops_though_a_model_hangs():
     options = ["--profile", "fast", "--port", "0", "--drain-seconds", "2"]
     with subprocess.Popen(

@@ -94,6 +94,7 @@ def test_the_filter_needs_nothing_of_the_lexicon_that_matched(bundled, tmp_path)
     assert (record.unveiled, record.versions["lexicon"]) == ("真是个傻逼", "old")
 
 
+@pytest.mark.slow
 def test_a_cap_on_the_models_work_shows_in_the_record(bundled):
     stages = bundled("balanced")
 

@@ -14,6 +14,8 @@ from pipeline.training.calibration import refitted
 from pipeline.training.fitting import Fit
 from pipeline.training.weighting import MAX_RATIO, WeightingNetwork
 
+pytestmark = pytest.mark.slow
+
 DOMAINS = ["gender", "race", "religion"]
 TARGET = [Passage("muslims sang today"), Passage("christians play chess")]
 
