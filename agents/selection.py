@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord
 
 from agents.reading import LAST_OFFSET, TopicReader
 from pipeline.errors import DecloakError
-from pipeline.records import now_ms
+from pipeline.records import Source, now_ms
 
 OLDEST = -1  # the start of a range that names none
 LATE_RUN = 10_000  # so many records in a row stamped past `until` end a partition's range
@@ -64,7 +64,7 @@ class RecordSelection:
     offsets: dict[int | None, range] = field(default_factory=dict)
     share: tuple[int, int] = (1, 1)
 
-    def admits(self, record: ConsumerRecord) -> bool:
+    def admits(self, record: ConsumerRecord | Source) -> bool:
         """Producers set the stamps, so a range of offsets may hold records from outside the times."""
         early = self.since is not None and record.timestamp < self.since
         return not early and (self.until is None or record.timestamp < self.until)

@@ -23,7 +23,9 @@ class Progress(BaseModel):
     skipped: int = 0
     lost: int = 0
     output_bytes: int = 0
+    changes_bytes: int = 0
     comparison: Comparison = Comparison()
+    versions: dict[str, str] = {}  # of its verdicts; an older checkpoint has none
 
     @property
     def ranges(self) -> dict[int, range]:

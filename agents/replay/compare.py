@@ -1,22 +1,14 @@
 """What new verdicts change against earlier ones."""
 
-import sqlite3
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+from typing import NamedTuple, Self
 
-import orjson
 from pydantic import BaseModel
 
-from agents.reading import open_reader
-from agents.selection import RecordSelection
-from agents.settings import StreamSettings
-from agents.step import place
-from pipeline.errors import BadRecord, DecloakError
 from pipeline.records import Verdict
 
 EXAMPLES_A_CHANGE = 3
-CLOCK_SKEW_MS = 3_600_000
+MOST_VERSIONS = 5
 
 
 class Judgement(BaseModel):
@@ -24,12 +16,23 @@ class Judgement(BaseModel):
     action: str
     unveiled: str
 
+    @classmethod
+    def of(cls, verdict: Verdict) -> Self:
+        return cls(label=verdict.label or "unassessed", action=verdict.action, unveiled=verdict.unveiled)
+
 
 class ChangedVerdict(BaseModel):
     id: str
     text: str
     before: Judgement
     after: Judgement
+
+
+class Disagreement(NamedTuple):
+    """Two verdicts on one record that differ in their label, action or restored text."""
+
+    before: Verdict
+    after: Verdict
 
 
 class Comparison(BaseModel):
@@ -42,13 +45,23 @@ class Comparison(BaseModel):
     labels: dict[str, dict[str, int]] = {}
     actions: dict[str, dict[str, int]] = {}
     examples: list[ChangedVerdict] = []
+    versions: dict[str, list[tuple[str | None, str | None]]] = {}  # those that differ, before and after
+    right: dict[str, int] = {}  # changed comments by the side that moderators took; the caller counts them
 
-    def add(self, verdict: Verdict, before: Judgement | None) -> None:
-        if before is None:
-            self.no_earlier_verdict += 1
-            return
-        after = Judgement(**_judged(verdict))
+    def add(self, pairs: Iterable[tuple[Verdict | None, Verdict]]) -> list[Disagreement]:
+        """Count each earlier verdict with its new one, and return those that disagree."""
+        found = []
+        for before, after in pairs:
+            if before is None:
+                self.no_earlier_verdict += 1
+            elif self._count(before, after):
+                found.append(Disagreement(before, after))
+        return found
+
+    def _count(self, earlier: Verdict, verdict: Verdict) -> bool:
+        before, after = Judgement.of(earlier), Judgement.of(verdict)
         self.compared += 1
+        self._note_versions(earlier.versions, verdict.versions)
         for table, old, new in (
             (self.labels, before.label, after.label),
             (self.actions, before.action, after.action),
@@ -56,68 +69,25 @@ class Comparison(BaseModel):
             row = table.setdefault(old, {})
             row[new] = row.get(new, 0) + 1
         if before == after:
-            return
+            return False
         self.changed += 1
         self.unveiled_changed += before.unveiled != after.unveiled
         example = ChangedVerdict(id=verdict.id, text=verdict.text, before=before, after=after)
         if sum(_kind(each) == _kind(example) for each in self.examples) < EXAMPLES_A_CHANGE:
             self.examples.append(example)
+        return True
+
+    def _note_versions(self, before: dict[str, str], after: dict[str, str]) -> None:
+        for name in differing(before, after):
+            seen, pair = self.versions.setdefault(name, []), (before.get(name), after.get(name))
+            if pair not in seen and len(seen) < MOST_VERSIONS:
+                seen.append(pair)
+
+
+def differing(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    """The names of the versions that differ."""
+    return [name for name in before | after if before.get(name) != after.get(name)]
 
 
 def _kind(example: ChangedVerdict) -> tuple[str, ...]:
     return example.before.label, example.before.action, example.after.label, example.after.action
-
-
-def _judged(verdict: Verdict) -> dict[str, str]:
-    return {"label": verdict.label or "unassessed", "action": verdict.action, "unveiled": verdict.unveiled}
-
-
-class EarlierVerdicts:
-    """The last verdict on each record in the ranges, in a temporary database so memory stays flat."""
-
-    def __init__(self, topic: str, ranges: dict[int, range]) -> None:
-        self._topic = topic
-        self._ranges = ranges
-        self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE earlier (name TEXT PRIMARY KEY, judgement BLOB)")
-
-    async def load(self, settings: StreamSettings, against: str | Path, since: int | None) -> None:
-        if isinstance(against, Path):
-            with against.open("rb") as lines:
-                if not self._add(lines):
-                    raise DecloakError(
-                        f"{against} holds no verdicts: give the JSON Lines that decloak wrote."
-                    )
-            return
-        async with open_reader(settings, against) as reader:
-            async for records in RecordSelection(since and since - CLOCK_SKEW_MS).read(reader):
-                self._add(record.value for record in records if record.value)
-
-    def _add(self, values: Iterable[bytes]) -> int:
-        verdicts = 0
-        for value in values:
-            with suppress(BadRecord):
-                verdict = Verdict.from_json(value)
-                verdicts += 1
-                if name := self._name(verdict):
-                    row = name, orjson.dumps(_judged(verdict))
-                    self._database.execute("INSERT OR REPLACE INTO earlier VALUES (?, ?)", row)
-        return verdicts
-
-    def _name(self, verdict: Verdict) -> str | None:
-        """Its place, since an edited comment may reuse an id. A verdict on a file has only its id."""
-        source = verdict.source
-        if source is None:
-            return f"id {verdict.id}"
-        wanted = source.topic == self._topic and source.offset in self._ranges.get(source.partition, ())
-        return place(source) if wanted else None
-
-    def find(self, verdict: Verdict) -> Judgement | None:
-        query = "SELECT judgement FROM earlier WHERE name = ?"
-        for name in self._name(verdict), f"id {verdict.id}":
-            if row := self._database.execute(query, (name,)).fetchone():
-                return Judgement.model_validate_json(row[0])
-        return None
-
-    def close(self) -> None:
-        self._database.close()

@@ -15,9 +15,12 @@ from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
 from agents.settings import CONNECTION, NEW_TOPICS, REGISTRY, TOPIC_NAME
+from decloak.cli.comparing import compare_with_shadow, judging
 from decloak.cli.options import takes
 from decloak.cli.ranges import Offsets, Since, Until, select
+from decloak.cli.shadows import checked_shadow
 from decloak.cli.status import Status, complain
+from decloak.files.resumable import cut_back, is_resumable, synced_size
 from decloak.files.spreadsheet import CsvWriter
 from decloak.files.writers import JsonLinesWriter, open_writer, output_format
 from decloak.output.replay import show_comparison, showing_progress
@@ -53,6 +56,15 @@ def replay(
         str | None,
         typer.Option(metavar="TOPIC_OR_FILE", help="Where those verdicts are. Default: PREFIX.labeled."),
     ] = None,
+    shadow: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", callback=checked_shadow, help="Compare this shadow run's verdicts; no model runs."
+        ),
+    ] = None,
+    changes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Compare, and write every changed comment here.")
+    ] = None,
     share: Annotated[
         str, typer.Option(metavar="K/N", help="Take the Kth of N shares of the partitions.")
     ] = "1/1",
@@ -73,7 +85,14 @@ def replay(
         raise SettingsError("--to-topic: a topic's name holds only letters, digits, '.', '_' and '-'")
     if to_topic in (topic, topics.input, topics.candidates, topics.unveiled, topics.dead):
         raise SettingsError(f"--to-topic: {to_topic} is no place for verdicts; name another topic")
-    earlier = _earlier(against, settings.output) if against else topics.labeled if compare else None
+    earlier = _earlier(against) if against else topics.labeled if compare or changes or shadow else None
+    _require_different_files(against=earlier, output=settings.output, changes=changes, checkpoint=checkpoint)
+    if shadow and earlier:
+        if to_topic or settings.output or topic != topics.input:
+            raise SettingsError("--shadow makes no verdicts: give it no topic, --to-topic or --output")
+        return show_comparison(
+            asyncio.run(compare_with_shadow(settings, shadow, earlier, selection, changes))
+        )
 
     deciding = settings.model_dump(mode="json", include={"broker", *SHAPE, *PipelineSettings.model_fields})
     deciding = {key: value for key, value in deciding.items() if key not in ("threads", "cache_size")}
@@ -82,12 +101,13 @@ def replay(
     name = name or fingerprint(topic, since, until, offsets, deciding)
     destination = to_topic or (settings.output and settings.output.resolve())
     job = fingerprint(name, topic, since, until, offsets, deciding, selection.share, destination, earlier)
-    task = Replay(settings, Stages(settings), name, topic, to_topic, earlier)
+    job = fingerprint(job, changes.resolve()) if changes else job
+    task = Replay(settings, Stages(settings, follow_edits=False), name, topic, to_topic, earlier)
 
     with ExitStack() as stack:
         progress = None
-        # What went to a pipe cannot be taken back, so such a replay always starts afresh.
-        if to_topic or _is_plain_file(settings.output) or (earlier and not settings.output):
+        files = [path for path in (settings.output, changes) if path]
+        if (to_topic or earlier or files) and all(map(is_resumable, files)):
             checkpoint = checkpoint or user_state_path("decloak", ensure_exists=True) / f"replay-{job}.json"
             stack.enter_context(_only_user(checkpoint))
             progress = None if restart else load_progress(checkpoint, job)
@@ -96,7 +116,7 @@ def replay(
         if progress:
             log.info("resuming", replay=name, done=progress.done, total=progress.total)
         progress = progress or asyncio.run(task.plan(job, selection))
-        asyncio.run(_carry_out(task, settings, progress, checkpoint))
+        asyncio.run(_carry_out(task, settings, progress, checkpoint, changes))
         if earlier:
             show_comparison(progress.comparison)
         if checkpoint:
@@ -109,17 +129,16 @@ def replay(
         raise typer.Exit(Status.SOME_REFUSED)
 
 
-def _earlier(against: str, output: Path | None) -> str | Path:
+def _earlier(against: str) -> str | Path:
     path = Path(against)
-    if not path.is_file() and re.match(TOPIC_NAME, against):
-        return against
-    if output and output.resolve() == path.resolve():
-        raise SettingsError(f"--output {output} would overwrite the earlier verdicts; name another file")
-    return path
+    return against if not path.is_file() and re.match(TOPIC_NAME, against) else path
 
 
-def _is_plain_file(path: Path | None) -> bool:
-    return path is not None and (path.is_file() or not path.exists())
+def _require_different_files(**given: str | Path | None) -> None:
+    flags: dict[Path, str] = {}
+    for flag, path in given.items():
+        if isinstance(path, Path) and (other := flags.setdefault(path.resolve(), flag)) != flag:
+            raise SettingsError(f"--{flag} {path} would overwrite the file of --{other}; name another")
 
 
 @contextmanager
@@ -134,19 +153,26 @@ def _only_user(checkpoint: Path) -> Iterator[None]:
 
 
 async def _carry_out(
-    task: "Replay", settings: Settings, progress: "Progress", checkpoint: Path | None
+    task: "Replay", settings: Settings, progress: "Progress", checkpoint: Path | None, changes: Path | None
 ) -> None:
     from agents.replay.checkpoint import save_progress
     from agents.step import place
+    from decloak.review.sides import published_decisions
 
+    decisions = await published_decisions(settings) if task.against else {}
     async with aclosing(task.run(progress)) as batches:
         await anext(batches)
-        with _sink(task, settings, progress) as write, showing_progress(progress) as show:
+        with (
+            judging(progress.comparison, decisions, changes, progress.changes_bytes) as judge,
+            _sink(task, settings, progress) as write,
+            showing_progress(progress) as show,
+        ):
             if checkpoint:
                 save_progress(checkpoint, progress)
             save_at = 0.0
-            async for verdicts, refused in batches:
+            async for verdicts, refused, disagreements in batches:
                 write(verdicts)
+                progress.changes_bytes = judge(disagreements)
                 for each in () if task.to_topic else refused:
                     complain(f"{place(each.source)}: {each.detail}")
                 if checkpoint and time.monotonic() >= save_at:
@@ -159,24 +185,20 @@ async def _carry_out(
 def _sink(
     task: "Replay", settings: Settings, progress: "Progress"
 ) -> Iterator[Callable[[Sequence[Verdict]], None]]:
-    """A resumed file is cut back to its checkpoint, so that it holds each verdict once."""
     path, kept = settings.output, progress.output_bytes
     if path is None and (task.to_topic or task.against):
         yield lambda _: None
-    elif path is None or not _is_plain_file(path):
+    elif path is None or not is_resumable(path):
         with open_writer(settings) as writer:
             yield writer.write
     else:
-        if kept and (not path.exists() or path.stat().st_size < kept):
-            raise DecloakError(f"{path} has lost what this replay wrote to it: add --restart.")
         is_csv = output_format(settings) == "csv"
-        with path.open("r+b" if kept else "wb") as file:
+        with cut_back(path, kept) as file:
             rows = CsvWriter(file, Verdict, resumed=bool(kept)) if is_csv else JsonLinesWriter(file)
-            file.seek(file.truncate(kept or file.tell()))
+            file.seek(0, os.SEEK_END)
 
             def write(verdicts: Sequence[Verdict]) -> None:
                 rows.write(verdicts)
-                os.fsync(file.fileno())
-                progress.output_bytes = file.tell()
+                progress.output_bytes = synced_size(file)
 
             yield write

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -61,6 +62,9 @@ def show_comparison(comparison: "Comparison") -> None:
         f"{comparison.unveiled_changed:,} of them in their restored text. "
         f"{comparison.no_earlier_verdict:,} comments had no earlier verdict."
     )
+    for name, pairs in comparison.versions.items():
+        for before, after in pairs:
+            console.print(Text(printable(f"{name}: {before or 'none'} → {after or 'none'}"), "dim"))
     for title, counts in ("label", comparison.labels), ("action", comparison.actions):
         values = sorted({*counts, *(new for row in counts.values() for new in row)})
         table = Table(f"earlier {title}", *(escape(printable(f"now {value}")) for value in values))
@@ -73,6 +77,13 @@ def show_comparison(comparison: "Comparison") -> None:
             cells = each.id, each.text, _describe(each.before, each.text), _describe(each.after, each.text)
             table.add_row(*(Text(printable(cell[:MAX_SHOWN])) for cell in cells))
         console.print(table)
+    if comparison.changed:
+        right = Counter(comparison.right)
+        console.print(
+            f"Moderators sided with the earlier verdict on {right['before']:,}, "
+            f"with the new one on {right['after']:,}, and with neither on {right['neither']:,}. "
+            f"Not decided: {right['undecided']:,}."
+        )
 
 
 def _describe(judgement: "Judgement", text: str) -> str:

@@ -160,6 +160,19 @@ def made_after(connection: Connection, number: int, limit: int) -> list[tuple[in
     return [(row.number, Decision.from_json(row.record)) for row in rows]
 
 
+def touched_after(connection: Connection, number: int, limit: int) -> list[tuple[int, str, Decision | None]]:
+    """The number and item of each later decision or undo, with the decision that now stands on that item."""
+    standing = events.alias()
+    later = (
+        select(events.c.number, items.c.key, standing.c.record)
+        .join_from(events, items, events.c.item == items.c.number)
+        .outerjoin(standing, standing.c.key == items.c.decision)
+        .where(events.c.number > number, events.c.kind == "decision")
+    )
+    rows = connection.execute(later.order_by(events.c.number).limit(limit))
+    return [(row.number, row.key, Decision.from_json(row.record) if row.record else None) for row in rows]
+
+
 def standing_actions(connection: Connection) -> dict[str, Action]:
     decided = select(items.c.key, items.c.action).where(items.c.decision.is_not(None))
     return {row.key: row.action for row in connection.execute(decided)}

@@ -19,6 +19,7 @@ from decloak.server.model_routes import ModelRoutes
 from decloak.server.page_routes import PageRoutes
 from decloak.server.review_routes import ReviewRoutes
 from decloak.server.services import Services, open_services
+from decloak.server.shadow_routes import ShadowRoutes
 from decloak.settings import Settings
 from pipeline.errors import DecloakError
 from pipeline.stages import Stages
@@ -42,6 +43,7 @@ async def build_app(services: Services, stages: Stages) -> web.Application:
     app.router.add_get("/healthz", health, name="public.health")
     for group in (models, review, FeedbackRoutes(services), PageRoutes(services, review.actions)):
         app.add_routes(group.routes())
+    app.add_routes(ShadowRoutes(services).routes())
     return app
 
 

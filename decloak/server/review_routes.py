@@ -119,11 +119,11 @@ class ReviewRoutes:
     async def decide(self, request: web.Request) -> web.Response:
         store, moderator, actions = self._services.require_store(), MODERATOR.get(), self.actions()
         choice = await read_fields(request, Choice)
-        shown_live = self._services.live.find(choice.item)
+        shown = self._services.shown_verdict(choice.item)
 
         def decide(connection: Connection) -> Decision:
-            if shown_live:
-                store.intake.keep(connection, shown_live)
+            if shown:
+                store.intake.keep(connection, shown)
             # The workers' policy may name an action that this server's does not.
             if choice.action not in {*actions, stored_item(connection, choice.item).action} - {"review"}:
                 raise BadRecord("bad_record", f"action: should be one of {', '.join(actions)}")

@@ -38,6 +38,10 @@ class Services:
             raise Refusal(409, "no_broker", "start the server with --broker to send corrections to Kafka")
         return self.stream
 
+    def shown_verdict(self, item: str) -> Verdict | None:
+        """One that the page can show, though the store may only have counted it."""
+        return self.live.find(item) or (self.stream.shadows.live_verdict(item) if self.stream else None)
+
     def publish_soon(self) -> None:
         if self.stream and self.stream.publisher:
             self.stream.publisher.wake()
@@ -68,4 +72,5 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
 
             services.stream = Stream(settings, services.live, services.store)
             await stack.enter_async_context(services.stream.running())
+            stack.callback(asyncio.create_task(services.stream.shadows.expire_regularly()).cancel)
         yield services

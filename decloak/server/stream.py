@@ -17,6 +17,7 @@ from decloak.server.errors import Refusal
 from decloak.server.follower import follow_into, read_verdict
 from decloak.server.live import Live
 from decloak.server.publisher import Publisher
+from decloak.server.shadows import Shadows
 from decloak.server.store import Store
 from decloak.settings import Settings
 from pipeline.errors import BadRecord, DecloakError
@@ -38,6 +39,7 @@ class Stream:
         client_options(settings)  # a malformed address or a missing TLS file is no outage
         self.topics = Topics.of(settings)
         self.publisher = Publisher(settings, store) if store else None
+        self.shadows = Shadows(settings)
         self._settings = settings
         self._live = live
         self._store = store

@@ -1,10 +1,14 @@
 import csv
+import itertools
 import json
 import subprocess
+import time
 
 import pytest
 
 from tests.agents.support import comments
+from agents.replay.job import BATCH_RECORDS, ReplayStep
+from tests.support.checkpoints import always, point
 from tests.support.outside import DECLOAK, wait_for
 
 
@@ -103,6 +107,112 @@ def test_compare_reports_what_a_new_lexicon_and_policy_would_change(decloak, kaf
     assert (back["compared"], back["changed"]) == (3, 1)
 
 
+@pytest.fixture
+def after_a_batch(monkeypatch):
+    """Arranges for something to happen once, when a replay has finished its first batch."""
+    run = ReplayStep.run
+
+    def arrange(happen):
+        batches = itertools.count()
+
+        def hooked(step, records):
+            if records and next(batches) == 1:
+                happen()
+            return run(step, records)
+
+        monkeypatch.setattr(ReplayStep, "run", hooked)
+
+    return arrange
+
+
+def crash():
+    raise OSError("crashed")
+
+
+@pytest.mark.parametrize("changed", ["lexicon", "checkpoint", "policy"])
+def test_a_resumed_replay_refuses_to_mix_versions(decloak, kafka, prefix, tmp_path, after_a_batch, changed):
+    kafka.send(prefix, comments(BATCH_RECORDS + 5))
+    lexicon, model, policy, output = (tmp_path / name for name in ("a.txt", "model", "a.toml", "out.jsonl"))
+    models = [always(label, tmp_path / label) for label in ("normal", "hate")]
+
+    def lay_out(other=None):
+        lexicon.write_text("蠢货" if other == "lexicon" else "废物", encoding="utf-8")
+        policy.write_text(f'[[rule]]\nname = "{other == "policy"}"\naction = "allow"')
+        point(model, models[other == "checkpoint"])
+
+    arguments = ["replay", "--lexicon", lexicon, "--model", model, "--policy", policy, "--output", output]
+    lay_out()
+    after_a_batch(crash)
+    assert decloak(*arguments).exit_code == 1
+    begun = output.read_bytes()
+
+    lay_out(changed)
+    refused = decloak(*arguments)
+    assert refused.exit_code == 1 and f"{changed} was " in refused.stderr and "--restart" in refused.stderr
+    assert output.read_bytes() == begun != b""
+
+    lay_out()
+    assert '"resuming"' in decloak(*arguments).stderr
+    verdicts = lines(output.read_bytes())
+    assert len(verdicts) == BATCH_RECORDS + 5 and len({str(each["versions"]) for each in verdicts}) == 1
+
+
+def test_a_checkpoint_without_versions_resumes_with_a_warning(
+    decloak, kafka, prefix, tmp_path, after_a_batch
+):
+    kafka.send(prefix, comments(BATCH_RECORDS + 5))
+    output, checkpoint = tmp_path / "out.jsonl", tmp_path / "progress.json"
+    after_a_batch(crash)
+    decloak("replay", "--output", output, "--checkpoint", checkpoint)
+    saved = json.loads(checkpoint.read_bytes())
+    del saved["versions"], saved["changes_bytes"], saved["comparison"]["right"]
+    checkpoint.write_text(json.dumps(saved))
+
+    result = decloak("replay", "--output", output, "--checkpoint", checkpoint)
+
+    assert result.exit_code == 0 and "names no versions" in result.stderr
+    assert len(lines(output.read_bytes())) == BATCH_RECORDS + 5
+
+
+def test_an_edit_does_not_reach_a_replay_that_is_running(decloak, kafka, prefix, tmp_path, after_a_batch):
+    kafka.send(prefix, comments(BATCH_RECORDS + 5))
+    (lexicon := tmp_path / "words.txt").write_text("废物", encoding="utf-8")
+    (policy := tmp_path / "policy.toml").write_text('[[rule]]\nname = "first"\naction = "allow"')
+
+    def edit():
+        lexicon.write_text("蠢货", encoding="utf-8")
+        policy.write_text('[[rule]]\nname = "second"\naction = "block"')
+        time.sleep(1)  # a worker would load them now
+
+    after_a_batch(edit)
+    verdicts = lines(decloak("replay", "--lexicon", lexicon, "--policy", policy).stdout)
+
+    assert "second" in policy.read_text() and len({str(each["versions"]) for each in verdicts}) == 1
+
+
+@pytest.mark.parametrize("name", ["changes.jsonl", "changes.csv"])
+def test_every_changed_comment_is_exported_once_through_a_crash(
+    decloak, kafka, prefix, tmp_path, after_a_batch, name
+):
+    count, changes = BATCH_RECORDS + 5, tmp_path / name
+    kafka.send(prefix, comments(count))
+    decloak("replay", "--model", always("normal", tmp_path / "old"), "--to-topic", f"{prefix}.labeled")
+    arguments = ["replay", "--model", always("hate", tmp_path / "new"), "--changes", changes]
+    after_a_batch(crash)
+    assert decloak(*arguments).exit_code == 1
+    with changes.open("ab") as file:
+        file.write(b'{"half a li')
+
+    result = decloak(*arguments)
+
+    (report,) = lines(result.stdout)
+    assert '"resuming"' in result.stderr and report["changed"] == report["right"]["undecided"] == count
+    assert report["versions"].keys() == {"model", "checkpoint"}
+    text = changes.read_text("utf-8-sig")
+    rows = csv.DictReader(text.splitlines()) if name.endswith("csv") else lines(text)
+    assert sorted(int(row["id"]) for row in rows) == list(range(count))
+
+
 def test_a_failed_set_up_leaves_an_old_output_alone(decloak, prefix, tmp_path):
     (output := tmp_path / "out.jsonl").write_text("kept")
 
@@ -117,6 +227,8 @@ def test_a_failed_set_up_leaves_an_old_output_alone(decloak, prefix, tmp_path):
         ("--to-topic a --output b", "not both"),
         ("--since 1h --until 2h", "earlier than"),
         ("--offsets many", "--offsets"),
+        ("--output a.csv --changes ./a.csv", "would overwrite"),
+        ("--shadow next --output a.csv", "makes no verdicts"),
     ],
 )
 def test_wrong_usage_is_named(decloak, kafka_prefix, options, cause):

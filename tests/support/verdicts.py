@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipeline.records import Span, Verdict, now_ms
+from pipeline.records import Source, Span, Verdict, now_ms
 
 FIELDS = {"author_field": "author", "thread_field": "thread", "parent_field": "parent"}
 CLOAKED = {
@@ -10,6 +10,11 @@ CLOAKED = {
     "unveiled": "你就是个傻逼",
     "spans": (Span(4, 6, "沙比", "傻逼", "homophone", "insult", 3, 0.9),),
 }
+
+
+def at(offset: int, timestamp: int | None = None) -> Source:
+    """A place on an input topic."""
+    return Source("comments", 0, offset, timestamp or now_ms())
 
 
 def verdict(id: str, action: str = "review", abuse: float | None = None, **given: Any) -> Verdict:

@@ -3,6 +3,7 @@
 import { t } from "./language.js";
 
 const TIMEOUT_MS = 20_000;
+const DOWNLOAD_MS = 600_000;
 
 export const server = { status: null };
 
@@ -54,6 +55,12 @@ export async function call(path, body, timeout) {
   return response.json().catch(() => {
     throw new Failure(t("The server does not answer."));
   });
+}
+
+export async function download(path, name) {
+  const url = URL.createObjectURL(await (await request(path, undefined, DOWNLOAD_MS)).blob());
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  URL.revokeObjectURL(url);
 }
 
 // For work that is tried again anyway, while a banner tells of the outage. A fault of our own is still thrown.

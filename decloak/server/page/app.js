@@ -10,9 +10,10 @@ import * as live from "./live.js";
 import { byId, make, show } from "./parts.js";
 import * as queue from "./queue.js";
 import { resend } from "./saves.js";
+import * as shadows from "./shadows.js";
 
 // A view may have `open(asked)`, called when the address changes, and `refresh()`, called while it shows.
-const VIEWS = { queue, live, authors, check, history };
+const VIEWS = { queue, live, authors, shadows, check, history };
 const NEED_THE_STORE = ["queue", "authors", "history"];
 const POLL_MS = 1500;
 const links = [...document.querySelectorAll("nav a")];
@@ -22,9 +23,10 @@ let polling = false;
 
 function route() {
   if (!server.status) return;
-  const off = server.status.queue_off ? NEED_THE_STORE : [];
+  const { queue_off, kafka } = server.status;
+  const off = [...(queue_off ? NEED_THE_STORE : []), ...(kafka ? [] : ["shadows"])];
   let { view, asked } = place();
-  if (!Object.hasOwn(VIEWS, view) || off.includes(view)) view = off.length ? "check" : "queue";
+  if (!Object.hasOwn(VIEWS, view) || off.includes(view)) view = queue_off ? "check" : "queue";
   sessionStorage.setItem(`view:${view}`, address(view, asked));
   for (const link of links) {
     const name = link.dataset.view;

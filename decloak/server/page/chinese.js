@@ -106,6 +106,19 @@ export const CHINESE = {
   "Review what is waiting": "审核待处理的评论", "by a moderator": "人工",
   "The latest stored comments. Most allowed comments are not stored.": "最近保存的评论。放行的评论大多不会保存。",
 
+  // Shadow runs
+  "Shadow runs": "影子运行", "Shadow": "影子", "Live run": "线上", "Period": "时段", "Decision": "审核结果",
+  "Last hour": "近 1 小时", "Last 24 hours": "近 24 小时", "Last 7 days": "近 7 天", "All time": "全部时间",
+  "Decided or not": "不限是否已审", "Not decided": "未审", "Live was right": "线上正确", "Shadow was right": "影子正确", "Neither": "不分高下",
+  "Compare again": "重新对比", "Comparing…": "正在对比…", "Changed": "有变化", "Decide": "处理", "✓ right": "✓ 正确",
+  "To try another model, lexicon or policy on live traffic, start decloak run --shadow NAME with it.":
+    "要在线上流量中试用另一个模型、词表或策略，请带上它运行 decloak run --shadow NAME。",
+  "Compared {count} comments, {time}.": "{time}对比了 {count} 条评论。", "{count} have no live verdict yet.": "另有 {count} 条还没有线上判定。",
+  "Which side moderators took": "审核员认同哪一方", "What the shadow would change": "影子会改变什么", "Changed comments": "判定有变化的评论",
+  "{action}, with another label or text": "同为{action}，标签或还原不同",
+  "In random order. A decision here is enforced like any other.": "顺序随机。在这里作出的决定同样会被执行。",
+  "Export CSV": "导出 CSV", "Export JSON Lines": "导出 JSON Lines",
+
   // Checking a comment
   "Check a comment": "检测一条评论", "Comment": "评论", "Type or paste a comment, in Chinese or English": "输入或粘贴一条中文或英文评论",
   "Checking…": "正在检测…", "rule {rule}": "规则 {rule}", "Written": "原文", "Attended to": "模型关注的部分", "Scores": "得分",

@@ -1,13 +1,12 @@
 // The stream: rates, the commonest disguises and recent verdicts.
 
 import { address, fill, filled } from "./address.js";
-import { call, request, server } from "./api.js";
+import { call, download, server } from "./api.js";
 import { correctionPanel, decisionPanel } from "./choices.js";
 import { clock, number, percent, t, term } from "./language.js";
 import { LABELS, arrange, badges, bar, bothTexts, button, byId, make, tone } from "./parts.js";
 
 const KINDS = [...LABELS, "unassessed"];
-const EXPORT_MS = 150_000;
 const feed = byId("feed");
 const filters = byId("filters");
 let rows = new Map();
@@ -134,16 +133,10 @@ function row(verdict) {
   return { node, update };
 }
 
-async function exportCorrections() {
-  const url = URL.createObjectURL(await (await request("internal/corrections", undefined, EXPORT_MS)).blob());
-  Object.assign(make("a"), { href: url, download: "corrections.jsonl" }).click();
-  URL.revokeObjectURL(url);
-}
-
 byId("export").onclick = () => {
   const problem = byId("export-problem");
   problem.textContent = "";
-  exportCorrections().catch(({ message }) => (problem.textContent = t("Not exported: {message}", { message })));
+  download("internal/corrections", "corrections.jsonl").catch(({ message }) => (problem.textContent = t("Not exported: {message}", { message })));
 };
 feed.onpointerenter = (event) => (pointedAt = event.pointerType === "mouse");
 feed.onpointerleave = () => (pointedAt = false);

@@ -144,7 +144,7 @@ def test_the_key_guards_all_but_the_empty_page_and_the_probe(serve):
     with httpx.Client(base_url=serve(api_key="secret"), trust_env=False) as client:
         for path in ("/v1/moderate", "/v1/moderations", "/v1/feedback", "/internal/explain", "/v1/decisions"):
             assert refusal(client.post(path, json="a")) == (401, "invalid_api_key")
-        for path in ("/v1/feedback", "/internal/live", "/internal/status", "/v1/queue", "/v1/comments/1"):
+        for path in ("/v1/feedback", "/internal/live", "/internal/status", "/v1/queue", "/v1/shadows/a"):
             assert refusal(client.get(path)) == (401, "invalid_api_key")
         assert [client.get(path).status_code for path in ("/", "/page/live.js", "/healthz")] == [200] * 3
         assert client.get("/page/..%2Fapp.py").status_code == 404
