@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from tests.agents.support import comments
 from agents.replay.job import BATCH_RECORDS, ReplayStep
+from tests.agents.support import comments
 from tests.support.checkpoints import always, point
 from tests.support.outside import DECLOAK, wait_for
 
