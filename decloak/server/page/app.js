@@ -35,6 +35,9 @@ function route() {
     link.ariaCurrent = name === view ? "page" : null;
     byId(`${name}-view`).hidden = name !== view;
   }
+  const nav = document.querySelector("nav"); // on a phone it scrolls sideways
+  const chosen = nav.querySelector("[aria-current]");
+  nav.scrollLeft = chosen.offsetLeft - (nav.clientWidth - chosen.offsetWidth) / 2;
   current = VIEWS[view];
   current.open?.(asked)?.catch(quietly);
 }
