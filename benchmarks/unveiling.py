@@ -8,7 +8,8 @@ import numpy as np
 import torch
 import typer
 
-from benchmarks.tables import print_table
+from benchmarks.results import publish
+from benchmarks.rewrites import false_rewrite_figures
 from benchmarks.timing import cpu_seconds
 from decloak.batches import batches
 from pipeline.filtering.models import DEFAULT_MODEL
@@ -16,7 +17,7 @@ from pipeline.records import OPEN, Comment, Unveiled
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.stages import Stages
 from pipeline.training.unveiling_metrics import score_unveiling
-from recipes.data import C2TU_SETS, c2tu, c2tu_lexicon, everyday, lines
+from recipes.data import C2TU_SETS, c2tu, c2tu_lexicon, events, everyday, lines
 from tests.support.literal import LiteralBert, toxic_words_matching
 
 PUBLISHED = {"C2TU-BERT": "dn_bert-m", "C2TU 7B": "dn_baichuan7_llm-m"}
@@ -71,10 +72,16 @@ def _accuracy(data: Path, profile: Profile) -> dict[str, str]:
         found = unveiled(stages, cloaked)
         outputs = [record.unveiled for record in found]
         column[f"{name} correction F1, sentence / character"] = correction_f1(cloaked, meant, outputs)
-        column[f"{name}, on the odd rows alone"] = correction_f1(cloaked[1::2], meant[1::2], outputs[1::2])
         if name == "ToxicloakCN":
+            column[f"{name}, on the odd rows alone"] = correction_f1(
+                cloaked[1::2], meant[1::2], outputs[1::2]
+            )
             column["encoder tokens a ToxicloakCN comment"] = f"{stages.filter.tokens_read / len(cloaked):.1f}"
-            column["everyday comments rewritten"] = share_rewritten(unveiled(stages, everyday(data)))
+            column["everyday comments rewritten with its lexicon"] = share_rewritten(
+                unveiled(stages, everyday(data))
+            )
+            with_bundled = [record.unveiled for record in unveiled(loaded(profile), cloaked)]
+            column[f"{name} with the bundled lexicons instead"] = correction_f1(cloaked, meant, with_bundled)
         column[f"{name}, calibration error of confidence"] = _calibration(found, meant)
     return column
 
@@ -108,27 +115,41 @@ def _speed(data: Path) -> None:
     rows.append(
         ("fast, all rows", 0, f"{seconds * 1000:.1f}", f"{baseline / len(typical) / seconds:,.1f}×", "")
     )
-    print_table(
-        ["", "tokens a comment", "ms a comment", "speed", f"rows of {len(typical)} equal to literal"], rows
+    publish(
+        "unveiling-speed",
+        ["", "tokens a comment", "ms a comment", "speed", f"rows of {len(typical)} equal to literal"],
+        rows,
     )
 
 
-def main(data: Annotated[Path, typer.Option()], accuracy: bool = True, speed: bool = True) -> None:
-    if accuracy:
-        published = [
-            {
-                f"{name} correction F1, sentence / character": correction_f1(
-                    *(c2tu(data, name, part) for part in ("key", "base", outputs))
-                )
-                for name in C2TU_SETS
-            }
-            for outputs in PUBLISHED.values()
-        ]
-        columns = [*published, *(_accuracy(data, profile) for profile in PROFILES)]
-        print_table(
-            ["", *PUBLISHED, *PROFILES],
-            ([row, *(each.get(row, "") for each in columns)] for row in columns[-1]),
+def _false_rewrites(data: Path, profile: Profile) -> dict[str, str]:
+    stages = loaded(profile)
+    return false_rewrite_figures(unveiled(stages, events(data)), unveiled(stages, everyday(data)))
+
+
+def _published(data: Path, outputs: str) -> dict[str, str]:
+    return {
+        f"{name} correction F1, sentence / character": correction_f1(
+            *(c2tu(data, name, part) for part in ("key", "base", outputs))
         )
+        for name in C2TU_SETS
+    }
+
+
+def _publish_columns(name: str, columns: dict[str, dict[str, str]]) -> None:
+    """The last column has every row."""
+    *_, last = columns.values()
+    publish(name, ["", *columns], ([row, *(each.get(row, "") for each in columns.values())] for row in last))
+
+
+def main(
+    data: Annotated[Path, typer.Option()], rewrites: bool = True, accuracy: bool = True, speed: bool = True
+) -> None:
+    if rewrites:
+        _publish_columns("false-rewrites", {profile: _false_rewrites(data, profile) for profile in PROFILES})
+    if accuracy:
+        published = {title: _published(data, outputs) for title, outputs in PUBLISHED.items()}
+        _publish_columns("unveiling", published | {profile: _accuracy(data, profile) for profile in PROFILES})
     if speed:
         _speed(data)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from pipeline.filtering import as_read
 from pipeline.filtering.judge import CandidateScore
 from pipeline.records import Candidate, Comment, Record, Span, Verdict
 from pipeline.stages import Stages
@@ -37,8 +36,8 @@ class Explanation(Record):
 
 def explain(stages: Stages, text: str) -> Explanation:
     (matched,) = stages.match([Comment("1", text)])
-    (verdict,) = stages.classify(stages.filter([matched]))
-    scores = as_read.scores(stages.filter.judge, text, matched.candidates)
+    unveiled, scores = stages.filter.explain(matched)
+    (verdict,) = stages.classify([unveiled])
     span_at = {at: span for span in verdict.spans for at in range(span.start, span.end)}
     needed = 0.5 if stages.settings.traits.follows_paper else stages.settings.min_confidence
     attention = stages.classify.attention(text, verdict.spans) if verdict.label else []

@@ -49,6 +49,11 @@ def everyday(data: Path) -> list[str]:
     return lines(data / "measure/everyday/comments.txt")
 
 
+def events(data: Path) -> list[str]:
+    """The comments of three pile-ons."""
+    return [row["text"] for path in sorted(data.glob("measure/events/*.csv")) for row in table(path)]
+
+
 def toxibench(data: Path) -> dict[str, list[tuple[str, str]]]:
     """(original, cloaked) pairs by kind of cloak."""
     return {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipeline.filtering.judge import CandidateScore, Judge, Rewrite, Selection
+from pipeline.filtering.judge import CandidateScore, CandidateScores, Judge, Rewrite, Selection
 from pipeline.filtering.spans import with_open_words
 from pipeline.records import Candidate
 from pipeline.text.reading import Reading, read
@@ -32,12 +32,12 @@ def select(judge: Judge, comments: Sequence[tuple[str, Sequence[Candidate]]]) ->
     return list(map(_as_written, readings, selections, candidates))
 
 
-def scores(judge: Judge, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, CandidateScore]:
+def explain(judge: Judge, text: str, candidates: Sequence[Candidate]) -> tuple[Selection, CandidateScores]:
     reading = read(text)
     written = {moved: each for each in candidates if (moved := reading.as_read(each))}
+    selection, scores = judge.explain(reading.text, list(written))
     opened = {
         each: CandidateScore(1.0, {}) for moved, each in written.items() if each.tricks and not moved.tricks
     }
-    return opened | {
-        written[each]: score for each, score in judge.scores(reading.text, list(written)).items()
-    }
+    weighed = {written[each]: score for each, score in scores.items()}
+    return _as_written(reading, selection, list(written)), opened | weighed

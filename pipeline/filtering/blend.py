@@ -1,12 +1,19 @@
 """The few numbers that turn the gate's odds and the model's gain into a calibrated probability."""
 
+from functools import lru_cache
 from operator import mul
 from typing import NamedTuple
 
+from lexicons.lexicon import NEUTRAL
 from pipeline.filtering.candidates import ScoredCandidate
 from pipeline.records import Candidate
 
 LARGEST_GAIN = 15  # nats; past this the model is only saying that a character is rare
+# Log odds. The gate learns from disguises made on purpose, and real comments hold far fewer of these two.
+NEUTRAL_PRIOR = -0.5  # a group's plain name, which has no need to hide
+PRONOUN_PRIOR = -2.5  # 她 or 它 for 他
+ALIAS_SHARE = 0.2  # of a long lexicon's prior, since an alias is seldom a chance match
+PRONOUNS = str.maketrans("她它", "他他")
 
 
 class Terms(NamedTuple):
@@ -19,25 +26,41 @@ class Terms(NamedTuple):
 
 
 # Printed by `python -m recipes.gate.blend`.
-WITHOUT_MODEL = Terms(bias=0.17, gate=0.7, character_gain=0, word_gain=0)
-WITH_MODEL = Terms(bias=0.42, gate=0.5, character_gain=0.21, word_gain=0.09)
+WITHOUT_MODEL = Terms(bias=1.26, gate=0.67)
+WITH_MODEL = Terms(bias=1.08, gate=0.45, character_gain=0.21, word_gain=0.16)
 
 
 def applies_to(candidate: Candidate) -> bool:
     """The weights are fitted on characters that stand for characters."""
-    return set(candidate.tricks) - {"alias"} in ({"homophone"}, {"lookalike"}, {"homophone", "lookalike"})
+    return _replaces_characters(candidate.tricks)
 
 
-def terms(case: ScoredCandidate) -> Terms:
-    gain = max(-LARGEST_GAIN, min(case.model_gain or 0.0, LARGEST_GAIN))
-    single = len(case.candidate.word) == 1
-    return Terms(1, case.gate, gain * single, gain * (not single))
+@lru_cache(1024)
+def _replaces_characters(tricks: tuple[str, ...]) -> bool:
+    return set(tricks) - {"alias"} in ({"homophone"}, {"lookalike"}, {"homophone", "lookalike"})
 
 
-def blend(case: ScoredCandidate) -> float:
-    values = terms(case)
-    if not applies_to(case.candidate):
-        return case.gate + WITH_MODEL.word_gain * values.word_gain
-    weights = WITHOUT_MODEL if case.model_gain is None else WITH_MODEL
-    prior = 0 if "alias" in case.candidate.tricks else case.candidate.prior  # an alias is no chance match
-    return prior + sum(map(mul, weights, values))
+def terms(scored: ScoredCandidate) -> Terms:
+    gain = max(-LARGEST_GAIN, min(scored.model_gain or 0.0, LARGEST_GAIN))
+    single = len(scored.candidate.word) == 1
+    return Terms(1, scored.gate, gain * single, gain * (not single))
+
+
+def _prior(scored: ScoredCandidate) -> float:
+    candidate = scored.candidate
+    if "alias" in candidate.tricks:
+        return candidate.prior * ALIAS_SHARE if applies_to(candidate) else 0
+    prior = NEUTRAL_PRIOR if candidate.category == NEUTRAL else 0
+    if not applies_to(candidate):
+        return prior
+    if scored.surface.translate(PRONOUNS) == candidate.word.translate(PRONOUNS):
+        prior += PRONOUN_PRIOR
+    return prior + candidate.prior
+
+
+def blend(scored: ScoredCandidate) -> float:
+    values = terms(scored)
+    if not applies_to(scored.candidate):
+        return _prior(scored) + scored.gate + WITH_MODEL.word_gain * values.word_gain
+    weights = WITHOUT_MODEL if scored.model_gain is None else WITH_MODEL
+    return _prior(scored) + sum(map(mul, weights, values))

@@ -18,7 +18,8 @@ class ScoredCandidate:
     """A candidate, and what is known of it so far."""
 
     candidate: Candidate
-    heat: float = 0.0
+    surface: str  # folded
+    hostility: float = 0.0
     gate: float = 0.0  # log odds on cheap evidence
     model_gain: float | None = None  # log P(word) - log P(surface), if the language model was asked
     log_odds: float = 0.0  # on all the evidence
@@ -29,14 +30,14 @@ def _extends(outer: Candidate, inner: Candidate) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end and inner.word in outer.word
 
 
-def without_overlaps(cases: list[ScoredCandidate]) -> list[ScoredCandidate]:
-    """The likeliest cases that do not overlap, by place. A word inherits the odds of its parts."""
+def without_overlaps(candidates: list[ScoredCandidate]) -> list[ScoredCandidate]:
+    """The likeliest candidates that do not overlap, by place. A word inherits the odds of its parts."""
     by_start: dict[int, list[ScoredCandidate]] = {}
-    for case in cases:
-        by_start.setdefault(case.candidate.start, []).append(case)
+    for scored in candidates:
+        by_start.setdefault(scored.candidate.start, []).append(scored)
 
-    def rank(case: ScoredCandidate) -> tuple[float, int]:
-        outer = case.candidate
+    def rank(scored: ScoredCandidate) -> tuple[float, int]:
+        outer = scored.candidate
         inside = (other for at in range(outer.start, outer.end) for other in by_start.get(at, ()))
         return max(
             other.log_odds for other in inside if _extends(outer, other.candidate)
@@ -44,12 +45,12 @@ def without_overlaps(cases: list[ScoredCandidate]) -> list[ScoredCandidate]:
 
     taken: set[int] = set()
     chosen = []
-    for case in sorted(cases, key=rank, reverse=True):
-        places = range(case.candidate.start, case.candidate.end)
+    for scored in sorted(candidates, key=rank, reverse=True):
+        places = range(scored.candidate.start, scored.candidate.end)
         if taken.isdisjoint(places):
             taken.update(places)
-            chosen.append(case)
-    return sorted(chosen, key=lambda case: case.candidate.start)
+            chosen.append(scored)
+    return sorted(chosen, key=lambda scored: scored.candidate.start)
 
 
 def _worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -67,12 +68,14 @@ class CandidateSet:
     def __init__(self, text: str, candidates: Sequence[Candidate], hostility_weights: np.ndarray) -> None:
         self.text = text
         self.folded = fold(text)
-        self.cases = [ScoredCandidate(each) for each in _worth_judging(candidates)]
+        self.scored = [
+            ScoredCandidate(each, self.folded[each.start : each.end]) for each in _worth_judging(candidates)
+        ]
         self.restored: list[Candidate] = []  # in order; context is read with these in place
         self.cut_short = False
-        heat = Hostility(self.folded if self.cases else "", hostility_weights)
-        for case in self.cases:
-            case.heat = heat.around(case.candidate.start, case.candidate.end)
+        hostility = Hostility(self.folded if self.scored else "", hostility_weights)
+        for scored in self.scored:
+            scored.hostility = hostility.around(scored.candidate.start, scored.candidate.end)
 
     def restored_near(self, candidate: Candidate, reach: int) -> list[Candidate]:
         first = bisect_right(self.restored, candidate.start - reach, key=lambda each: each.end)
@@ -89,10 +92,10 @@ class CandidateSet:
         after = self._read(end, end + reach, [each for each in near if each.start >= end])
         return Swap(before[-reach:], self.folded[start:end], fold(candidate.word), after[:reach])
 
-    def question(self, case: ScoredCandidate) -> Question:
-        candidate = case.candidate
-        capitalised = self.text[candidate.start : candidate.end].istitle()
-        return Question(self.swap(candidate, CONTEXT), candidate.tricks, case.heat, capitalised)
+    def question(self, scored: ScoredCandidate) -> Question:
+        candidate = scored.candidate
+        written = self.text[candidate.start : candidate.end]
+        return Question(self.swap(candidate, CONTEXT), candidate.tricks, scored.hostility, written)
 
     def _read(self, start: int, end: int, restored: list[Candidate]) -> str:
         parts = []

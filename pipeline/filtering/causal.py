@@ -21,8 +21,8 @@ class CausalScorer:
         self._tokenizer = tokenizer = load_pretrained(AutoTokenizer, name)
         self._model = load_pretrained(AutoModelForCausalLM, name, dtype=precision(device)).eval().to(device)
         self._device = device
-        marks = (tokenizer.bos_token_id, tokenizer.cls_token_id, tokenizer.eos_token_id)
-        self._first = next(mark for mark in marks if mark is not None)
+        first_tokens = (tokenizer.bos_token_id, tokenizer.cls_token_id, tokenizer.eos_token_id)
+        self._first = next(token for token in first_tokens if token is not None)
         self._room = (getattr(self._model.config, "max_position_embeddings", 4096) - 1) // TOKENS_A_CHARACTER
         # Each token has a whole vocabulary of logits, so batches are small.
         self._batcher = TokenBatcher(8192 if device.type == "cuda" else 256, padding=1)

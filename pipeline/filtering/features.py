@@ -1,39 +1,22 @@
 """The cheap evidence on a candidate, as named numbers. None of it depends on which words a lexicon holds."""
 
-import math
-import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.filtering.scorer import Swap
-from pipeline.text.cloaks.emojis import is_named
-from pipeline.text.sounds import characters_read, dialect_forms, readings
-from pipeline.text.trigrams import EDGE, ORDER, UNSEEN, Trigrams
-from pipeline.text.words import in_dictionary, is_english, segments
+from pipeline.filtering.spelling import SpellingFeatures
+from pipeline.text.trigrams import EDGE, ORDER, Trigrams
+from pipeline.text.vocabulary import CERTAIN, word_frequency
+from pipeline.text.words import segments
 
 CONTEXT = 4  # characters on each side
-TRICKS = (
-    "homophone", "pinyin", "initials", "read_aloud", "emoji", "split", "lookalike", "leetspeak", "alias",
-    "swap", "omission", "noise", "repeat", "styled",
-)  # fmt: skip
-_FLUENCY = ("log_prob", "first", "inner", "next", "after_next", "joins_left", "holds_together", "joins_right")
-_CUT = ("words", "cut_at_start", "cut_at_end", "longest_word")
-NAMES = (
-    "trigram_gain",
-    *(f"{side}_{name}" for side in ("surface", "word") for name in _FLUENCY),
-    *(f"{side}_{name}" for side in ("surface", "word") for name in _CUT),
-    "opens_clause", "ends_clause", "spaced_out", "heat", "capitalised",
-    *TRICKS,
-    "english", "one_character", "word_length", "surface_length", "kept_share", "surface_in_dictionary",
-    "word_in_dictionary", "surface_is_english", "crosses_clause", "crosses_space", "has_digit", "depicts",
-    "same_sound", "other_reading", "dialect", "far_sound", "written_frequency", "rarest_written",
-    "meant_frequency", "likely_spelling", "like_a_name",
-)  # fmt: skip
+LEAST_LOG_PROB = -60
 
-_CLAUSE_BREAK = re.compile(r"[，。！？；：、,!?;:\n“”（）()《》【】\[\]…]")
+Columns = dict[str, np.ndarray]  # by feature, one value a question
+Parts = tuple[str, str, str]  # what comes before a surface or its word, that itself, and what follows
 
 
 class Question(NamedTuple):
@@ -41,63 +24,132 @@ class Question(NamedTuple):
 
     swap: Swap
     tricks: tuple[str, ...]
-    heat: float
-    capitalised: bool
+    hostility: float
+    written: str  # the surface before folding
 
 
-def _cut(before: str, middle: str, after: str) -> tuple[int, bool, bool, int]:
+class Segmentation(NamedTuple):
     """How the segmenter cuts a text: a disguise breaks words up, and restoring it mends them."""
+
+    words: int
+    cut_at_start: bool
+    cut_at_end: bool
+    longest_word: int  # of those that touch the candidate, as are the next two
+    longest_word_frequency: float
+    rarest_word_frequency: float
+    words_log_prob: float  # of the whole text, as independent words
+
+
+class Surroundings(NamedTuple):
+    opens_clause: bool
+    ends_clause: bool
+    context_length: int
+    spaced_out: int
+    hostility: float
+
+
+def _segmentation(before: str, middle: str, after: str) -> Segmentation:
     start, end = len(before), len(before) + len(middle)
     words = segments(before + middle + after)
-    at = longest = 0
-    edges = {0}
+    at, total = 0, 0.0
+    edges, touching = {0}, []
     for word in words:
+        frequency = word_frequency(word, "zh") if word.isalpha() else CERTAIN
+        total += frequency - CERTAIN
         if at < end and at + len(word) > start:
-            longest = max(longest, len(word))
+            touching.append((len(word), frequency))
         at += len(word)
         edges.add(at)
-    return len(words), start in edges, end in edges, min(longest, 5)
+    longest, longest_frequency = max(touching)
+    return Segmentation(
+        words=len(words),
+        cut_at_start=start in edges,
+        cut_at_end=end in edges,
+        longest_word=min(longest, 5),
+        longest_word_frequency=longest_frequency,
+        rarest_word_frequency=min([frequency for _, frequency in touching]),
+        words_log_prob=total,
+    )
+
+
+def _both_readings(questions: Sequence[Question]) -> tuple[list[Parts], list[Parts]]:
+    """Each as written and as meant, with no spaces in its context."""
+    as_written, as_meant = [], []
+    for question in questions:
+        before, surface, word, after = question.swap
+        before, after = before.replace(" ", ""), after.replace(" ", "")
+        as_written.append((before, surface, after))
+        as_meant.append((before, word, after))
+    return as_written, as_meant
+
+
+def _surroundings(question: Question, as_written: Parts) -> Surroundings:
+    before, _, after = as_written
+    return Surroundings(
+        opens_clause=not before[-1:].isalpha(),
+        ends_clause=not after[:1].isalpha(),
+        context_length=len(before) + len(after),
+        spaced_out=(question.swap.before + question.swap.after).count(" "),
+        hostility=question.hostility,
+    )
+
+
+def _tricks(question: Question, written: Segmentation) -> tuple[str, ...]:
+    """An alias that is only parts of two words is no better than a homophone."""
+    tricks, surface = question.tricks, question.swap.surface
+    if "alias" not in tricks or surface.isascii() or (written.cut_at_start and written.cut_at_end):
+        return tricks
+    return tuple(kind for kind in tricks if kind != "alias") or ("homophone",) * len(surface)
+
+
+def _columns(rows: Sequence[NamedTuple]) -> Columns:
+    return dict(zip(rows[0]._fields, np.array(rows, np.float32).T, strict=True))
+
+
+def _of_both_readings(surface: Columns, word: Columns) -> Columns:
+    sides = {"surface": surface, "word": word}
+    return {f"{side}_{name}": values for side, columns in sides.items() for name, values in columns.items()}
 
 
 class Features:
     def __init__(self, trigrams: Trigrams) -> None:
         self._trigrams = trigrams
-        self._spelling = lru_cache(1 << 15)(self._describe_spelling)
-        self._sound_frequency = cache(self._sum_frequencies)
-
-    def measure(self, questions: Sequence[Question]) -> np.ndarray:
-        """One row a question, in the order of `NAMES`."""
-        tight = [
-            Swap(before.replace(" ", ""), surface, word, after.replace(" ", ""))
-            for (before, surface, word, after), *_ in questions
-        ]
-        written = self._fluency([(swap.before, swap.surface, swap.after) for swap in tight])
-        meant = self._fluency([(swap.before, swap.word, swap.after) for swap in tight])
-        rest = list(map(self._setting, questions, tight))
-        rows = np.column_stack([meant[:, 0] - written[:, 0], written, meant, np.array(rest, np.float32)])
-        # The trigrams and the segmenter know only Chinese.
-        rows[rows[:, NAMES.index("english")] > 0, : NAMES.index("capitalised")] = 0
-        return rows.astype(np.float32)
-
-    def _setting(self, question: Question, tight: Swap) -> tuple[float, ...]:
-        before, surface, word, after = tight
-        cut = _, cut_at_start, cut_at_end, _ = _cut(before, surface, after)
-        tricks = question.tricks
-        if "alias" in tricks and not (surface.isascii() or (cut_at_start and cut_at_end)):
-            # An alias that is only parts of two words is no better than a homophone.
-            tricks = tuple(kind for kind in tricks if kind != "alias") or ("homophone",) * len(surface)
-        return (
-            *cut,
-            *_cut(before, word, after),
-            not before[-1:].isalpha(),
-            not after[:1].isalpha(),
-            (question.swap.before + question.swap.after).count(" "),
-            question.heat,
-            question.capitalised,
-            *self._spelling(surface, word, tricks),
+        spelling = SpellingFeatures(trigrams)
+        self._spelling_names = list(spelling.describe("a", "a", ()))
+        self._spelling = lru_cache(1 << 14)(
+            lambda *key: np.fromiter(spelling.describe(*key).values(), np.float32)
         )
 
-    def _fluency(self, parts: list[tuple[str, str, str]]) -> np.ndarray:
+    def trigram_gain(self, questions: Sequence[Question]) -> np.ndarray:
+        """That one feature, which costs a fraction of the rest."""
+        as_written, as_meant = _both_readings(questions)
+        log_probs = self._fluency(as_written + as_meant)["log_prob"]
+        return log_probs[len(questions) :] - log_probs[: len(questions)]
+
+    def measure(self, questions: Sequence[Question]) -> Columns:
+        """Every feature of one or more questions."""
+        as_written, as_meant = _both_readings(questions)
+        written_words = [_segmentation(*parts) for parts in as_written]
+        surface = self._fluency(as_written) | _columns(written_words)
+        word = self._fluency(as_meant) | _columns([_segmentation(*parts) for parts in as_meant])
+        in_context = {
+            "trigram_gain": word["log_prob"] - surface["log_prob"],
+            "word_frequency_gain": word["words_log_prob"] - surface["words_log_prob"],
+            **_of_both_readings(surface, word),
+            **_columns(list(map(_surroundings, questions, as_written))),
+        }
+        spellings = [
+            self._spelling(question.written, question.swap.word, _tricks(question, words))
+            for question, words in zip(questions, written_words, strict=True)
+        ]
+        spelling = dict(zip(self._spelling_names, np.array(spellings).T, strict=True))
+        # The trigrams, the segmenter and the hostility weights know only Chinese.
+        is_english = spelling["english"] > 0
+        masked = np.where(is_english, 0, np.array(list(in_context.values()), np.float32))
+        return dict(zip(in_context, masked, strict=True)) | spelling
+
+    def _fluency(self, parts: list[Parts]) -> Columns:
+        """The trigram model's view of each middle, and of the two characters that follow it."""
         reach = ORDER - 1
         pad = EDGE * reach
         texts = [(pad + before)[-reach:] + middle + (after + pad)[:reach] for before, middle, after in parts]
@@ -106,49 +158,15 @@ class Features:
         following = lengths.cumsum() - reach
         first = following + 2 * reach - lengths
         running = log_probs.cumsum()
-        inner = running[following - 1] - running[first]
-        steps = [log_probs[first], inner, log_probs[following], log_probs[following + 1]]
-        columns = [sum(steps), *steps, orders[first], orders[following - 1], orders[following]]
-        return np.column_stack(columns).clip(min=-60)
-
-    def _frequency(self, character: str) -> float:
-        return float(self._trigrams.log_frequency[ord(character)])
-
-    def _sum_frequencies(self, sound: str) -> float:
-        return math.log(sum(math.exp(self._frequency(each)) for each in characters_read(sound, 1)))
-
-    def _describe_spelling(self, surface: str, word: str, tricks: tuple[str, ...]) -> tuple[float, ...]:
-        """How people cloak: which sound becomes which, and how rare the written character is."""
-        bare = "".join(filter(str.isalpha, surface))
-        aligned = zip(bare, word, strict=True) if len(bare) == len(word) and "swap" not in tricks else ()
-        changes = [(old, new) for old, new in aligned if old != new and readings(old) and readings(new)]
-        distances = [_sound_distance(old, new) for old, new in changes]
-        written = [self._frequency(old) for old, _ in changes]
-        return (
-            *(min(tricks.count(kind), 4) for kind in TRICKS),
-            word.isascii(),
-            len(word) == 1,
-            min(len(word), 8),
-            min(len(surface), 12),
-            sum(character in surface for character in word) / len(word),
-            len(surface) > 1 and not surface.isascii() and in_dictionary(surface),
-            len(word) > 1 and not word.isascii() and in_dictionary(word),
-            any(len(run) > 2 and is_english(run) for run in re.findall("[a-z]+", surface)),
-            bool(_CLAUSE_BREAK.search(surface)),
-            surface.count(" ") > word.count(" "),
-            any(map(str.isdigit, surface)),
-            "emoji" in tricks and any(is_named(sign, word) for sign in surface),
-            *(distances.count(distance) for distance in range(4)),
-            sum(written),
-            max(min(written, default=0), UNSEEN),
-            sum(self._frequency(new) for _, new in changes),
-            sum(written) - sum(self._sound_frequency(readings(old)[0]) for old, _ in changes),
-            math.log(0.01 + max((self._trigrams.name_share[ord(old)] for old, _ in changes), default=0)),
-        )
-
-
-def _sound_distance(written: str, meant: str) -> int:
-    old, new = readings(written), readings(meant)
-    if old[0] == new[0]:
-        return 0
-    return 1 if set(old[:2]) & set(new[:2]) else 2 if old[0] in dialect_forms(new[0]) else 3
+        steps = {
+            "first": log_probs[first],
+            "inner": running[following - 1] - running[first],
+            "next": log_probs[following],
+            "after_next": log_probs[following + 1],
+        }
+        steps["log_prob"] = np.sum(list(steps.values()), axis=0)
+        return {name: values.clip(min=LEAST_LOG_PROB) for name, values in steps.items()} | {
+            "joins_left": orders[first],
+            "holds_together": orders[following - 1],
+            "joins_right": orders[following],
+        }

@@ -24,13 +24,16 @@ class CandidateScore(NamedTuple):
     evidence: dict[str, float]
 
 
+CandidateScores = dict[Candidate, CandidateScore]
+
+
 class Judge(Protocol):
     version: str
 
     def select(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[Selection]: ...
 
-    def scores(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, CandidateScore]:
-        """The evidence on each candidate that was weighed."""
+    def explain(self, text: str, candidates: Sequence[Candidate]) -> tuple[Selection, CandidateScores]:
+        """One comment's selection, with the evidence on each candidate that was weighed."""
 
 
 def probability(log_odds: float) -> float:

@@ -16,7 +16,7 @@ from pipeline.runtime.hub import load_pretrained
 
 HEAD_ROWS = 256  # masked positions that go through the vocabulary head at once
 QUICK_CONTEXT = 5  # characters on each side of a longer word
-LEAST_DOUBT = 1e-4
+LEAST_SURPRISAL = 1e-4
 USUAL_UNDOING = -10.0  # log probability that the model turns a restored word back into its surface
 
 
@@ -147,11 +147,13 @@ class MaskedScorer:
         ]
         known = self._log_probs(blank for side in sides for blanks in side for blank in blanks)
 
-        def doubt(blanks: list[Blank]) -> float:
-            return math.log(LEAST_DOUBT - sum(known[blank] for blank in blanks))
+        def log_surprisal(blanks: list[Blank]) -> float:
+            return math.log(LEAST_SURPRISAL - sum(known[blank] for blank in blanks))
 
         of_words = (
-            doubt(word) - doubt(surface) + (fmean(known[blank] for blank in undone) - USUAL_UNDOING) / 2
+            log_surprisal(word)
+            - log_surprisal(surface)
+            + (fmean(known[blank] for blank in undone) - USUAL_UNDOING) / 2
             for surface, word, undone in sides
         )
         of_characters = iter(self.prob_diff([swap for swap in swaps if len(swap.word) == 1]))

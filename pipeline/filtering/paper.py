@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pipeline.filtering.iterative import Search, filter_toxic_words
-from pipeline.filtering.judge import CandidateScore, Rewrite, Selection, probability
+from pipeline.filtering.judge import CandidateScore, CandidateScores, Rewrite, Selection, probability
 from pipeline.filtering.scorer import Scorer
 from pipeline.records import Candidate
 from pipeline.versions import fingerprint
@@ -41,9 +41,9 @@ class PaperJudge:
             for (text, _), search in zip(comments, self._search(comments), strict=True)
         ]
 
-    def scores(self, text: str, candidates: Sequence[Candidate]) -> dict[Candidate, CandidateScore]:
+    def explain(self, text: str, candidates: Sequence[Candidate]) -> tuple[Selection, CandidateScores]:
         (search,) = self._search([(text, candidates)])
-        return {
+        return Selection(_merged(search, text), search.cut_short), {
             each: CandidateScore(probability(-diff), {"model_gain": -diff})
             for each, diff in search.prob_diffs.items()
         }

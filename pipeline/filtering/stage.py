@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipeline.filtering import as_read
 from pipeline.filtering.cascade import CascadeJudge
-from pipeline.filtering.judge import Judge, Selection
+from pipeline.filtering.judge import CandidateScores, Judge, Selection
 from pipeline.filtering.models import load_scorer, model_names
 from pipeline.filtering.paper import Ablation, PaperJudge
 from pipeline.filtering.scorer import Swap
@@ -45,6 +45,10 @@ class FilterStage:
             records, key=lambda record: (record.comment.text, record.candidates), compute=self._read
         )
         return [self._publish(record, found) for record, found in zip(records, restored, strict=True)]
+
+    def explain(self, record: Matched) -> tuple[Unveiled, CandidateScores]:
+        selection, scores = as_read.explain(self.judge, record.comment.text, record.candidates)
+        return self._publish(record, _restored(record, selection)), scores
 
     @property
     def tokens_read(self) -> int:

@@ -11,10 +11,17 @@ from pipeline.text.cloaks import Cloaks
 from pipeline.text.folding import fold, plain
 from pipeline.text.language import HAN, latin_language
 from pipeline.text.reading import Reading, read
-from pipeline.text.words import in_dictionary, is_english, splits_latin_word, word_edges
+from pipeline.text.words import (
+    in_dictionary,
+    is_drawn_out,
+    is_english,
+    is_quantity,
+    splits_latin_word,
+    word_edges,
+)
 
 MOST_CANDIDATES = 5_000  # keeps a `.candidates` record under Kafka's default megabyte
-CROWDED_PRIOR = -1.2  # log odds
+CROWDED_PRIOR = -2.3  # log odds
 # Five times the steps that ordinary English takes, which grow with the lexicon. Chinese takes fewer.
 STEPS_A_CHARACTER = 50
 WORDS_A_STEP = 25
@@ -128,7 +135,10 @@ def _is_whole_and_odd(hit: Hit, text: str, is_chinese: bool) -> bool:
         return False
     if word.isascii():
         # Prices and scores are not leetspeak, and stars at a word's edge are emphasis.
-        return bool(_LETTER.search(surface)) and surface[0] != "*" and not is_english(surface)
+        is_number = not _LETTER.search(surface) or is_quantity(surface)
+        if "leetspeak" in hit.tricks and is_drawn_out(surface):
+            return False
+        return not is_number and surface[0] != "*" and not is_english(surface)
     if len(word) == 1 and hit.tricks in TOO_SLIGHT_ALONE:
         return False
     return is_chinese or (

@@ -15,7 +15,7 @@ TRIGRAMS_FILE = Path(__file__).with_name("weights") / "trigrams.safetensors"
 
 class Tables(NamedTuple):
     trigrams: Trigrams
-    heat: np.ndarray
+    hostility: np.ndarray
     version: str
 
 
@@ -23,4 +23,4 @@ class Tables(NamedTuple):
 def shipped_tables() -> Tables:
     stored = TRIGRAMS_FILE.read_bytes()
     arrays = load(stored)
-    return Tables(Trigrams(arrays), arrays["heat"], fingerprint(stored))
+    return Tables(Trigrams(arrays), arrays["hostility"], fingerprint(stored))

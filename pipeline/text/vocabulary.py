@@ -16,13 +16,16 @@ from pipeline.text.sounds import readings
 CERTAIN = 9.0  # the frequency of a word that is every word
 RARE = 3.0  # the English list ends here
 COMMON = 4.0  # and the others here
+RAREST = 1.7  # `word_frequency` knows no rarer word
 LATIN_SCRIPT = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
 
 
 def _frequencies(language: str, floor: float) -> Iterator[tuple[str, float]]:
     import wordfreq
 
-    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[language])
+    bands = wordfreq.read_cBpack(
+        wordfreq.available_languages("small" if floor >= RARE else "large")[language]
+    )
     for centibels, words in enumerate(bands[: round((CERTAIN - floor) * 100)]):
         frequency = CERTAIN - centibels / 100
         yield from ((word, frequency) for word in words)
@@ -31,6 +34,16 @@ def _frequencies(language: str, floor: float) -> Iterator[tuple[str, float]]:
 @cache
 def english() -> dict[str, float]:
     return dict(_frequencies("en", RARE))
+
+
+@cache
+def _with_rare_words(language: str) -> dict[str, float]:
+    return dict(_frequencies(language, RAREST))
+
+
+def word_frequency(word: str, language: str) -> float:
+    """The frequency of a folded word in `zh` or `en`. Names, slang and common misspellings count too."""
+    return _with_rare_words(language).get(word, RAREST - 1)
 
 
 @cache

@@ -6,8 +6,15 @@ from itertools import accumulate
 
 import rjieba
 
+from pipeline.text.vocabulary import RARE, word_frequency
+
 _LATIN_TOKEN = re.compile(r"[a-z0-9]+(?:['’][a-z]+)*")
 _ONLY_WORDS = re.compile(r"[a-z]+(?:[-'’ ,.!?/\n]+[a-z]+)*")
+
+_QUANTITY = re.compile(
+    r"\$?\d[\d.,:]* ?(?:['’]?s|st|nd|rd|th|[ap]m|[kmcnuμµ]?[mglsvwa]|[kmgt](?:b|hz)?|hz|hrs?|h|d|x|p"
+    r"|mins?|secs?|mph|fps|ft|in|oz|lbs?)"
+)
 
 
 def segments(text: str) -> list[str]:
@@ -37,6 +44,17 @@ def is_english(surface: str) -> bool:
         return False
     tokens = _LATIN_TOKEN.findall(surface.replace("’", "'"))
     return all(token in ("a", "i") or (len(token) > 1 and token in _english()) for token in tokens)
+
+
+def is_quantity(surface: str) -> bool:
+    """Whether folded text is a number and its unit, as in 45s or 5μm."""
+    return bool(_QUANTITY.fullmatch(surface))
+
+
+def is_drawn_out(surface: str) -> bool:
+    """Whether folded text is a known word with its last letter repeated, as in plss."""
+    stem = surface.rstrip(surface[-1]) + surface[-1]
+    return 2 < len(stem) < len(surface) and stem.isalpha() and word_frequency(stem, "en") > RARE
 
 
 def splits_latin_word(text: str, at: int, digits_too: bool) -> bool:

@@ -1,6 +1,6 @@
 """Fit the numbers in pipeline/filtering/blend.py: `python -m recipes.gate.blend --data DIR`.
 
-They are all that the filter takes from measure/. They are fitted on its even rows.
+They are fitted on the even rows of the sets in measure/.
 """
 
 from pathlib import Path
@@ -18,14 +18,14 @@ from pipeline.stages import Stages
 from recipes.data import c2tu, c2tu_lexicon, everyday
 
 COLD_ROWS = 800  # nearly all of its rows are cloaked, so more would only teach a higher base rate
-# The gate alone gets no second opinion, so it is calibrated for a stream with less abuse in it.
-EVERYDAY_WEIGHT_WITHOUT_MODEL, EVERYDAY_WEIGHT_WITH_MODEL = 0.5, 0.1
+EVERYDAY_WEIGHT = 0.1
+REAL_WEIGHT = 1.35  # the originals hold disguises too, so some candidates that count as false are real
 LOWEST_GATE = -5  # below it, candidates are dropped whatever the weights
 
 
-def _fitted(rows: list[tuple[Terms, bool, bool]], width: int, everyday_weight: float) -> Terms:
+def _fitted(rows: list[tuple[Terms, bool, bool]], width: int) -> Terms:
     values, truths, is_everyday = map(np.array, zip(*rows, strict=True))
-    weights = np.where(is_everyday, everyday_weight, 1)
+    weights = np.where(is_everyday, EVERYDAY_WEIGHT, np.where(truths, REAL_WEIGHT, 1))
     model = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky")
     return Terms(*model.fit(values[:, :width], truths, weights).coef_[0].round(2).tolist())
 
@@ -45,18 +45,15 @@ def main(data: Annotated[Path, typer.Option()]) -> None:
         matched = match([Comment("", text) for text in cloaked])
         candidate_sets = judge.weigh([(each.comment.text, each.candidates) for each in matched])
         for candidate_set, original in zip(candidate_sets, originals, strict=True):
-            for case in candidate_set.cases if len(original) == len(candidate_set.text) else ():
-                start, end, word = case.candidate[:3]
-                row = terms(case), original[start:end] == word, is_everyday
-                if applies_to(case.candidate) and case.gate > LOWEST_GATE:
+            for scored in candidate_set.scored if len(original) == len(candidate_set.text) else ():
+                start, end, word = scored.candidate[:3]
+                row = terms(scored), original[start:end] == word, is_everyday
+                if applies_to(scored.candidate) and scored.gate > LOWEST_GATE:
                     every.append(row)
-                    if case.model_gain is not None:
+                    if scored.model_gain is not None:
                         asked.append(row)
-    print(
-        "WITHOUT_MODEL =",
-        _fitted(every, Terms._fields.index("character_gain"), EVERYDAY_WEIGHT_WITHOUT_MODEL),
-    )
-    print("WITH_MODEL =", _fitted(asked, len(Terms._fields), EVERYDAY_WEIGHT_WITH_MODEL))
+    print("WITHOUT_MODEL =", _fitted(every, Terms._fields.index("character_gain")))
+    print("WITH_MODEL =", _fitted(asked, len(Terms._fields)))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
-"""Examples for the gate: training text with lexicon words cloaked on purpose, so that the truth is known."""
+"""Examples for the gate: training text with its own disguises marked, and more made on purpose."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+import emoji
 import numpy as np
 
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
@@ -12,11 +14,15 @@ from pipeline.filtering.candidates import CandidateSet
 from pipeline.filtering.features import Question
 from pipeline.matching.matcher import Matcher
 from pipeline.records import Candidate
-from pipeline.text.cloaks import EVERY
+from pipeline.text.cloaks import EVERY, Cloaks
+from pipeline.text.folding import fold
+from pipeline.text.language import HAN
 from pipeline.text.sounds import dialect_forms, readings
-from pipeline.text.words import segments
+from pipeline.text.vocabulary import RARE, word_frequency
+from pipeline.text.words import in_dictionary, segments
 from pipeline.training.cloaking import ENGLISH_KINDS, cloak_words, disguise
-from recipes.gate.text import CALM
+from recipes.gate.disguises import Disguise, MarkedText
+from recipes.gate.text import Text
 
 KIND_SHARES = {
     "homophone": 60, "pinyin": 7, "initials": 4, "read_aloud": 2, "emoji": 8, "split": 4, "lookalike": 4,
@@ -25,26 +31,41 @@ KIND_SHARES = {
 DECORATIONS = (
     *"😂🤣😭🐶🐷🐮🍺🔥👍🌹🙏🐔🌿💩🤡💀🍉🌞👻👊🐴🐵🦐🍋🐟⭐ ~24", "10", "666", "ok", "pk", "yyds",
 )  # fmt: skip
+EMOJI = [sign for sign in emoji.EMOJI_DATA if len(sign) == 1]
 NICKNAMES = ("{0}{0}", "小{0}", "老{0}", "阿{0}", "{0}哥", "{0}姐", "{0}宝", "{0}总", "{0}{1}", "{0}{1}{2}")
+
+
+class Example(NamedTuple):
+    question: Question
+    is_real: bool
+    is_made: bool  # whether the candidate touches a disguise that was made on purpose
+    row: Text
 
 
 @dataclass
 class Cloaked:
-    text: str = ""
-    truth: str = ""  # as long as the text: the characters meant, where they line up with it
-    words: list[tuple[int, int, str]] = field(default_factory=list)  # the cloaks that do not line up
+    """A text, and what each of its characters means."""
 
-    def add(self, written: str, meant: str) -> None:
-        if len(written) != len(meant):
-            self.words.append((len(self.text), len(self.text) + len(written), meant))
-            meant = "\0" * len(written)
+    text: str = ""
+    truth: list[str] = field(default_factory=list)
+    uneven: list[Disguise] = field(default_factory=list)  # not as long as their words
+    made: set[int] = field(default_factory=set)
+    unsure: set[int] = field(default_factory=set)
+
+    def add(self, written: str, meant: str) -> range:
+        places = range(len(self.text), len(self.text) + len(written))
+        if len(written) == len(meant):
+            self.truth += fold(meant)
+        else:
+            self.uneven.append(Disguise(places.start, places.stop, meant))
+            self.truth += [meant, *[""] * (len(written) - 1)]
         self.text += written
-        self.truth += meant
+        return places
 
     def hides(self, candidate: Candidate) -> bool:
         start, end, word = candidate[:3]
-        inside = (first <= start and end <= last and word in meant for first, last, meant in self.words)
-        return self.truth[start:end] == word or any(inside)
+        inside = (first <= start and end <= last and word in meant for first, last, meant in self.uneven)
+        return "".join(self.truth[start:end]) == word or any(inside)
 
 
 class Cloaker:
@@ -83,7 +104,9 @@ class Cloaker:
             if other_kind == "noise":
                 return disguise(disguise(word, kind, rng), "noise", rng)
             return disguise(word[:cut], kind, rng) + disguise(word[cut:], other_kind, rng)
-        return disguise(word, kind, rng)
+        surface = disguise(word, kind, rng)
+        # A dropped letter may leave a name: tron is a film.
+        return word if word.isascii() and word_frequency(surface, "en") > RARE - 1 else surface
 
     def in_place_of_a_word(self, text: str, stranger: str) -> str:
         words = segments(text)
@@ -103,58 +126,70 @@ class Cloaker:
         if roll < 0.25:
             breaks = [at for at, character in enumerate(text) if character in "，。！？ "]
             at = rng.choice([len(text), *breaks])
-            return (
-                text[:at] + rng.choice(DECORATIONS) * rng.choice((1, 1, 2, 3)) + text[at + rng.randrange(2) :]
-            )
+            decoration = rng.choice(rng.choice((DECORATIONS, EMOJI))) * rng.choice((1, 1, 2, 3))
+            return text[:at] + decoration + text[at + rng.randrange(2) :]
         return " ".join(text) if roll < 0.26 and not text.isascii() else text
 
 
-def examples(
-    texts: Sequence[tuple[str, int]],
-    lexicon: Lexicon,
-    cloaker: Cloaker,
-    hostility_weights: np.ndarray,
-    rng: random.Random,
-) -> Iterator[tuple[Question, bool]]:
-    matcher = Matcher(lexicon, EVERY)
-    entries = {entry.word: entry for entry in lexicon.entries}
-    abuse = defaultdict(list)
-    for entry in lexicon.entries:
-        if entry.category != NEUTRAL:
-            abuse[entry.word.isascii()].append(entry)
-    aliases = [
-        alias
-        for entry in lexicon.entries
-        for alias in entry.aliases
-        if len(alias) == 2 and not alias.isascii()
-    ]
-    for text, heat in texts:
-        cloaked, at = Cloaked(), 0
-        opens = (each for each in matcher.candidates(text)[0] if not each.tricks)
+class ExampleMaker:
+    def __init__(self, lexicon: Lexicon, cloaker: Cloaker, rng: random.Random) -> None:
+        self.matcher = Matcher(lexicon, EVERY)
+        self._open_words = Matcher(lexicon, Cloaks({}, {}, gaps=False))
+        self._cloaker, self._rng = cloaker, rng
+        self._entries = {entry.word: entry for entry in lexicon.entries}
+        self._abuse = defaultdict(list)
+        for entry in lexicon.entries:
+            if entry.category != NEUTRAL:
+                self._abuse[entry.word.isascii()].append(entry)
+        aliases = (alias for entry in lexicon.entries for alias in entry.aliases)
+        self._aliases = [
+            alias for alias in aliases if len(alias) == 2 and HAN.match(alias) and in_dictionary(alias)
+        ]
+
+    def as_written(self, marked: MarkedText) -> Cloaked:
+        cloaked, text, at = Cloaked(), marked.row.text, 0
+        for start, end, word in marked.disguises:
+            cloaked.add(text[at:start], text[at:start])
+            cloaked.add(text[start:end], word)
+            at = end
+        cloaked.add(text[at:], text[at:])
+        cloaked.unsure = {at for start, end, _ in marked.unsure for at in range(start, end)}
+        return cloaked
+
+    def cloaked(self, marked: MarkedText, share: float) -> Cloaked:
+        """With about `share` of its listed words disguised, unless it has disguises of its own."""
+        if marked.disguises or marked.unsure:
+            return self.as_written(marked)
+        cloaked, text, at, rng = Cloaked(), marked.row.text, 0, self._rng
+        opens = (each for each in self._open_words.candidates(text)[0] if not each.tricks)
         for found in sorted(opens, key=lambda each: (each.start, -each.end)):
-            entry = entries[found.word]
-            if found.start < at or rng.random() < (0.5 if entry.category == NEUTRAL else 0.1):
+            entry = self._entries[found.word]
+            if found.start < at or rng.random() > (share / 2 if entry.category == NEUTRAL else share):
                 continue
             # Users bring slang that the trigrams have never seen, so put rare words where common ones stood.
             if entry.category != NEUTRAL and len(entry.word) > 1 and rng.random() < 0.3:
-                entry = rng.choice(abuse[entry.word.isascii()])
+                entry = rng.choice(self._abuse[entry.word.isascii()])
             cloaked.add(text[at : found.start], text[at : found.start])
-            cloaked.add(cloaker.cloak(entry), entry.word)
+            cloaked.made.update(cloaked.add(self._cloaker.cloak(entry), entry.word))
             at = found.end
-        if at:
-            rest = text[at:]
-        elif heat == CALM and aliases and text and rng.random() < 0.008:
-            # In a review or a chat, an alias may be meant as written: a dish, a trade or a name.
-            rest = cloaker.in_place_of_a_word(text, rng.choice(aliases))
-        else:
-            rest = cloaker.distract(text)
+        rest = text[at:] if at else self._distracted(marked.row)
         cloaked.add(rest, rest)
-        candidate_set = CandidateSet(cloaked.text, matcher.candidates(cloaked.text)[0], hostility_weights)
-        for case in candidate_set.cases:
-            candidate = case.candidate
-            lettered = any(map(str.isascii, cloaked.text[candidate.start : candidate.end]))
-            is_alias = "alias" in candidate.tricks and "noise" not in candidate.tricks
-            is_real = cloaked.hides(candidate) or (is_alias and lettered)
-            # Distraction may hide a listed word by chance.
-            if is_real or at or rest == text or candidate.word not in text:
-                yield candidate_set.question(case), is_real
+        return cloaked
+
+    def _distracted(self, row: Text) -> str:
+        if row.is_harmless and self._aliases and self._rng.random() < 0.001:
+            # In a review or a chat, an alias that is a word may be meant as written: a dish or a trade.
+            return self._cloaker.in_place_of_a_word(row.text, self._rng.choice(self._aliases))
+        return self._cloaker.distract(row.text)
+
+    def examples(self, texts: Iterable[tuple[Text, Cloaked]], hostility: np.ndarray) -> Iterator[Example]:
+        for row, cloaked in texts:
+            candidate_set = CandidateSet(cloaked.text, self.matcher.candidates(cloaked.text)[0], hostility)
+            is_distracted = cloaked.text != row.text and not cloaked.made
+            for scored in candidate_set.scored:
+                candidate = scored.candidate
+                places = range(candidate.start, candidate.end)
+                # Distraction may hide a listed word by chance.
+                if cloaked.unsure.isdisjoint(places) and not (is_distracted and candidate.word in row.text):
+                    is_made = not cloaked.made.isdisjoint(places)
+                    yield Example(candidate_set.question(scored), cloaked.hides(candidate), is_made, row)

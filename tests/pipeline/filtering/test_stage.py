@@ -100,10 +100,7 @@ def test_a_cap_on_the_models_work_shows_in_the_record(bundled):
 
     def asks_model(text):
         (matched,) = stages.match([Comment("1", text)])
-        return any(
-            "model_gain" in each.evidence
-            for each in stages.filter.judge.scores(text, matched.candidates).values()
-        )
+        return any("model_gain" in each.evidence for each in stages.filter.explain(matched)[1].values())
 
     flood = next(text for each in DOUBTFUL if asks_model(text := f"{each}。" * 5))
     (short, long) = unveil(stages, flood, flood * (MOST_QUESTIONS // 2))
