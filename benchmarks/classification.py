@@ -5,26 +5,32 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from statistics import mean
 from typing import Annotated
 
 import torch
 import typer
+from sklearn.metrics import precision_recall_fscore_support
 
+from benchmarks.results import publish
 from benchmarks.tables import print_table
 from decloak.batches import batches
 from pipeline.classifying.examples import Example
 from pipeline.classifying.options import DEFAULT_ENCODERS
-from pipeline.records import Comment, Verdict
+from pipeline.records import HARMS, Comment, Verdict
 from pipeline.runtime.encoder import TorchEncoder, load_body
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.stages import Stages
 from pipeline.training.metrics import calibration_error, macro_f1, toxic_or_not
 from recipes import labelled
+from recipes.authored import example_of
+from recipes.data import HELD_OUT, tab_separated
 
 Row = tuple[str, str]
 PROFILES: tuple[Profile, ...] = "balanced", "fast"
 TIMED = {"plain": 30, "balanced": 128, "fast": 512}  # comments a round
 ROUNDS = 3
+LANGUAGES = {"zh": "Chinese", "en": "English"}
 
 
 def moderated(stages: Stages, examples: Sequence[Example]) -> list[Verdict]:
@@ -97,19 +103,58 @@ class Table:
 
     def hatecheck(self) -> list[Row]:
         rows = []
-        for language in DEFAULT_ENCODERS:
+        for language, name in LANGUAGES.items():
             examples = labelled.hatecheck(self.data, language)
-            given = [each.label == "hate" for each in moderated(self.stages, examples)]
-            score = 100 * macro_f1([each.label == "hate" for each in examples], given)
-            groups = moderated(self.stages, labelled.hatecheck(self.data, language, "ident_"))
+            verdicts = moderated(self.stages, examples)
+            score = macro_f1(
+                [each.label == "hate" for each in examples], [each.label == "hate" for each in verdicts]
+            )
+            by_text = {each.text: each for each in verdicts}
+            threats, groups = (
+                [by_text[each.text] for each in labelled.hatecheck(self.data, language, kind)]
+                for kind in ("threat_", "ident_")
+            )
             rows += [
-                (f"HateCheck {language}, hate or not", f"{score:.1f}"),
-                (f"HateCheck {language}, neutral and positive group sentences flagged", _flagged(groups)),
+                (f"HateCheck in {name}, hate or not", f"{100 * score:.1f}"),
+                (f"its {name} threats flagged", _flagged(threats)),
+                (f"its {name} neutral or kind sentences on groups flagged", _flagged(groups)),
             ]
         return rows
 
+    def platforms(self) -> list[Row]:
+        pcr, surge = labelled.pcr(self.data), labelled.surge(self.data)
+        return [
+            ("ChineseHarm abuse flagged", _flagged(moderated(self.stages, labelled.chineseharm(self.data)))),
+            ("PCR, toxic or not", f"{toxic_f1(pcr, moderated(self.stages, pcr)):.1f}"),
+            ("Surge, toxic or not", f"{toxic_f1(surge, moderated(self.stages, surge)):.1f}"),
+        ]
+
     def everyday(self) -> list[Row]:
-        return [("everyday comments flagged", _flagged(moderated(self.stages, labelled.harmless(self.data))))]
+        verdicts = moderated(self.stages, labelled.harmless(self.data))
+        gendered = [each for each in verdicts if "男" in each.text or "女" in each.text]
+        return [
+            ("everyday comments flagged", _flagged(verdicts)),
+            ("everyday comments blocked", f"{mean(each.action == 'block' for each in verdicts):.2%}"),
+            ("everyday comments reviewed", f"{mean(each.action == 'review' for each in verdicts):.1%}"),
+            ("those with 男 or 女 labelled `hate`", f"{mean(each.label == 'hate' for each in gendered):.1%}"),
+        ]
+
+    def harms(self) -> list[Row]:
+        rows = []
+        for language, name in LANGUAGES.items():
+            examples = [
+                example_of(row) for row in tab_separated(HELD_OUT) if row["file"].startswith(language)
+            ]
+            verdicts = moderated(self.stages, examples)
+            for harm in HARMS:
+                precision, recall, *_ = precision_recall_fscore_support(
+                    [harm in (each.harms or ()) for each in examples],
+                    [bool(each.harms and each.harms[harm] >= 0.5) for each in verdicts],
+                    average="binary",
+                    zero_division=0,
+                )
+                rows.append((f"`{harm}` in {name}, precision / recall", f"{precision:.0%} / {recall:.0%}"))
+        return rows
 
     def cloaks(self) -> list[Row]:
         plain, cloaked = (labelled.toxicloak(self.data, part)[:: self.cloak_step] for part in ("base", "key"))
@@ -159,11 +204,13 @@ class Table:
 SECTIONS: dict[str, Callable[[Table], list[Row]]] = {
     section.__name__: section
     for section in (
+        Table.platforms,
         Table.cold,
         Table.toxicn,
         Table.hatexplain,
         Table.hatecheck,
         Table.everyday,
+        Table.harms,
         Table.cloaks,
         Table.speed,
     )
@@ -181,9 +228,14 @@ def main(
         columns = [SECTIONS[section](table) for table in tables]
         return [[cells[0][0], *(value for _, value in cells)] for cells in zip(*columns, strict=True)]
 
-    print_table(
-        ["macro-F1 unless said", *PROFILES], (row for section in only or SECTIONS for row in rows(section))
+    header, table = (
+        ["macro-F1 unless said", *PROFILES],
+        (row for name in only or SECTIONS for row in rows(name)),
     )
+    if only or cloak_step > 1:
+        print_table(header, table)
+    else:
+        publish("classification", header, table)
 
 
 if __name__ == "__main__":

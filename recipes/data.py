@@ -6,6 +6,7 @@ from pathlib import Path
 
 C2TU_SETS = {"ToxicloakCN": "Toxic", "COLD": "COLD"}
 WRITTEN = Path(__file__).with_name("written")
+HELD_OUT = Path(__file__).parents[1] / "benchmarks/written"  # rows written apart, to measure harms on
 
 
 def table(path: Path) -> list[dict[str, str]]:

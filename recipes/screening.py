@@ -13,9 +13,8 @@ import typer
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from pipeline.classifying.passages import normalise
-from recipes.data import WRITTEN, lines, measuring_text, tab_separated
+from recipes.data import HELD_OUT, WRITTEN, lines, measuring_text, tab_separated
 
-HELD_OUT = Path(__file__).parents[1] / "benchmarks/written"
 # Jaccard likeness of two texts' sets of token pairs.
 LIKE_ANOTHER = 0.7
 LIKE_MEASURED = 0.5
