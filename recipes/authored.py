@@ -10,7 +10,7 @@ from lexicons.lexicon import NEUTRAL, Entry, Lexicon
 from pipeline.classifying.examples import Example
 from pipeline.text.language import language_of
 from recipes.data import template_rows, written_rows
-from recipes.mixing import copies
+from recipes.mixing import copies, in_epoch
 
 GROUPS_DOMAIN = "*"
 NOT_JUDGED = "?"
@@ -73,15 +73,19 @@ class Authored:
         allowed = [phrase for phrase in self.lexicon.allowed if language_of(phrase) == self.language]
         return examples + [Example(phrase, ("normal",), "general") for phrase in allowed]
 
-    def mentioning_groups(self, harmless: Sequence[Example], people: regex.Pattern[str]) -> list[Example]:
+    def mentioning_groups(
+        self, harmless: Sequence[Example], people: regex.Pattern[str], epochs: int
+    ) -> list[Example]:
         """Harmless text with a group in place of a pronoun. In the public sets, groups come with abuse."""
         groups = [name for _, name in self.fillers("group")]
 
         def mention(text: str, rng: random.Random) -> str:
             return people.sub(rng.choice(groups), text, count=1)
 
-        mentions = [copy for salt in "abc" for copy in copies(harmless, mention, salt)]
-        return [replace(each, votes=("normal",), domain=None) for each in mentions]
+        mentions = [
+            copy for epoch in range(epochs) for copy in in_epoch(copies(harmless, mention, str(epoch)), epoch)
+        ]
+        return [replace(each, votes=("normal",), domain=None) for each in mentions if each.label == "normal"]
 
     def without_abuse(self, examples: Sequence[Example]) -> list[Example]:
         """For sources that nobody checked for abuse: drops the harmless rows that hold an abusive word."""

@@ -92,7 +92,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "written": weighed(written, 1.5),
         "made": weighed(made, 0.7),
         "kind": kind_to_groups(made),
-        "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE)),
+        "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE, PLAN.schedule.epochs)),
         "cloaked": [each for epoch in range(PLAN.schedule.epochs) for each in cloaked(epoch)],
         "padded": padded(drawn(written, 2_000, "pad"), padding, "。", 4),
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from pipeline.classifying.examples import TOXIC, Example
-from pipeline.classifying.options import DEFAULT_ENCODERS, Plan, Schedule
+from pipeline.classifying.options import DEFAULT_ENCODERS, Plan, Schedule, Tuning
 from pipeline.text.syllables import common_syllables
 from recipes import labelled
 from recipes.authored import Authored
@@ -18,7 +18,9 @@ PLAN = Plan(
     language="en",
     encoder=DEFAULT_ENCODERS["en"],
     schedule=Schedule(epochs=3, infusion=0.05),
-    held_out=0.03,
+    encoder_characters=2_000_000,
+    tuning=Tuning(characters=9_000_000),
+    held_out=0.02,
     unsure=(0.05, 1.0),  # even where abuse is certain, the encoder helps to tell hate from offence
 )
 PROVENANCE = [
@@ -108,14 +110,17 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         return in_epoch(copies(rows, _misspelt, salt), epoch)
 
     return {
-        # The encoder is fair without these, and with them it misses more hate.
-        "kind": compact_only(kind_to_groups(made) + authored.mentioning_groups(chat[:8_000], _PEOPLE)),
-        "hatexplain": weighed(labelled.hatexplain(data, "train"), 0.5),
+        "kind": weighed(kind_to_groups(made), 2),
+        # The encoder is fair without these, and they would take much of its time.
+        "mentions": weighed(
+            compact_only(authored.mentioning_groups(chat + talk, _PEOPLE, PLAN.schedule.epochs)), 2
+        ),
+        "hatexplain": weighed(labelled.hatexplain(data, "train"), 0.4),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
-        "dynahate": dynahate,
+        "dynahate": weighed(dynahate, 0.8),
         "hatemoji": _public(data, "hatemoji", "hate", "hate"),
         "measuring hate": weighed(measuring, 0.7),
-        "edos": weighed([each for each in sexism if each.label != "normal"] + drawn(sexism, 4_000), 0.5),
+        "edos": weighed([each for each in sexism if each.label != "normal"] + drawn(sexism, 2_000), 0.4),
         "toxic spans": _public(data, "toxic_spans", label="offensive"),
         "convabuse": _public(data, "convabuse", "abusive", "offensive"),
         "wikipedia talk": talk,

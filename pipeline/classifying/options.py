@@ -48,7 +48,7 @@ class Tuning(Strict):
 
     rank: int = Field(default=16, ge=1)
     characters: int | None = Field(default=None, ge=1)  # caps the text that it learns from
-    schedule: Schedule = Schedule(epochs=1, batch_size=32, learning_rate=1e-3)
+    schedule: Schedule = Schedule(epochs=1, batch_size=32, learning_rate=1e-3, infusion=0.05)
 
 
 class Plan(Strict):
@@ -70,5 +70,5 @@ class Plan(Strict):
 ADAPTING = Schedule(epochs=6, min_steps=0, batch_size=32, learning_rate=1e-3, infusion=0.05)
 DEFAULT_ENCODERS = {
     "zh": EncoderChoice(name="google-bert/bert-base-chinese", layers=6),
-    "en": EncoderChoice(name="sentence-transformers/all-MiniLM-L12-v2"),
+    "en": EncoderChoice(name="sentence-transformers/all-MiniLM-L6-v2"),
 }
