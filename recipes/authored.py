@@ -17,9 +17,12 @@ NOT_JUDGED = "?"
 _SLOT = regex.compile(r"\{(\w+)\}")
 
 
+def harms_of(row: dict[str, str]) -> tuple[str, ...] | None:
+    return None if row["harms"] == NOT_JUDGED else tuple(filter(None, row["harms"].split(",")))
+
+
 def example_of(row: dict[str, str]) -> Example:
-    harms = None if row["harms"] == NOT_JUDGED else tuple(filter(None, row["harms"].split(",")))
-    return Example(row["text"], (row["label"],), row["domain"], harms=harms)
+    return Example(row["text"], (row["label"],), row["domain"], harms=harms_of(row))
 
 
 @dataclass(frozen=True)
@@ -88,10 +91,14 @@ class Authored:
         return [replace(each, votes=("normal",), domain=None) for each in mentions if each.label == "normal"]
 
     def without_abuse(self, examples: Sequence[Example]) -> list[Example]:
-        """For sources that nobody checked for abuse: drops the harmless rows that hold an abusive word."""
+        """Drops the rows that are only assumed to be harmless, and hold an abusive word."""
         words = [entry.word for entry in self._abuse() if entry.category in ("insult", "slur", "threat")]
         abusive = regex.compile(r"(?<![a-z])\L<words>(?![a-z])", words=words)
-        return [each for each in examples if each.label != "normal" or not abusive.search(each.text.lower())]
+        return [
+            each
+            for each in examples
+            if each.label != "normal" or each.harms is not None or not abusive.search(each.text.lower())
+        ]
 
 
 def _label(entry: Entry) -> str:

@@ -15,7 +15,7 @@ from pipeline.training.saving import save_model
 from pipeline.training.trainer import Trainer, rehearsal_of, train
 from recipes import chinese, english
 from recipes.authored import Authored
-from recipes.calibration import BLENDS
+from recipes.calibration import fit_blends
 from recipes.mixing import kind_to_groups
 
 RECIPES = {"zh": chinese, "en": english}
@@ -31,7 +31,7 @@ def main(
     sources = recipe.sources(data, Authored(language, load_lexicon([BUNDLED])))
     trainer = Trainer(Stages(PipelineSettings(profile="fast")).unveil, pick_device(), work)
     model = train([example for source in sources.values() for example in source], recipe.PLAN, trainer)
-    model.compact_blend, model.encoded_blend = BLENDS[language]
+    fit_blends(model, data, trainer)
     # Only our own rows may travel with the package. The kind ones keep an adapted model fair to groups.
     own = sources["written"] + kind_to_groups(sources["made"])
     model.rehearsal = rehearsal_of(own, recipe.PLAN.rehearsal, seed=0)

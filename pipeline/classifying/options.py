@@ -69,6 +69,6 @@ class Plan(Strict):
 
 ADAPTING = Schedule(epochs=6, min_steps=0, batch_size=32, learning_rate=1e-3, infusion=0.05)
 DEFAULT_ENCODERS = {
-    "zh": EncoderChoice(name="google-bert/bert-base-chinese", layers=6),
+    "zh": EncoderChoice(name="google-bert/bert-base-chinese", layers=4),
     "en": EncoderChoice(name="sentence-transformers/all-MiniLM-L6-v2"),
 }
