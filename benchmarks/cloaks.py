@@ -10,8 +10,8 @@ import numpy as np
 import typer
 from sklearn.metrics import f1_score
 
-from benchmarks.tables import print_table
-from benchmarks.unveiling import loaded, share_rewritten, unveiled
+from benchmarks.results import publish
+from benchmarks.unveiling import loaded, unveiled
 from decloak.batches import BATCH_WEIGHT
 from pipeline.records import OPEN, Unveiled
 from pipeline.settings import Profile
@@ -62,13 +62,14 @@ def _toxibench(stages: Stages, data: Path, rows: int | None) -> None:
         ]
         wronged = _flags(stages, unveiled(stages, odd))
         lines.append((OUR_KINDS[kind], len(on), *(f"{each.mean():.1%}" for each in (on, off, wronged))))
-    print_table(
+    publish(
+        "cloaks",
         ["cloak", "rows flagged openly", "still flagged", "with unveiling off", "cloaked everyday flagged"],
         lines,
     )
 
 
-def _hatecheck(stages: Stages, data: Path) -> None:
+def _hatecheck(stages: Stages, data: Path) -> list[str]:
     rows = table(data / "measure/hatecheck/en.csv")
     plain = {row["case_id"]: row["test_case"] for row in rows}
     spelt = [row for row in rows if row["functionality"].startswith("spell_")]
@@ -77,33 +78,25 @@ def _hatecheck(stages: Stages, data: Path) -> None:
         for row in spelt
         if (key := row["ref_case_id"].removesuffix(".0")) in plain
     ]
-    openly = _flags(stages, unveiled(stages, [text for text, _ in pairs]))
-    on, off = _on_and_off(stages, [text for _, text in pairs])
-    print(
-        f"HateCheck, {len(pairs)} spelling cases: {on.mean():.1%} flagged, "
-        f"{off.mean():.1%} with unveiling off; their plain cases {openly.mean():.1%}"
-    )
+    flags = _on_and_off(stages, [text for _, text in pairs])
+    return [f"HateCheck's {len(pairs)} English spelling cases flagged", *(f"{each.mean():.1%}" for each in flags)]
 
 
-def _pcr(stages: Stages, data: Path) -> None:
+def _noisyhate(stages: Stages, data: Path) -> list[str]:
+    rows = table(data / "measure/noisyhate/rows.csv")
+    openly = _flags(stages, unveiled(stages, [row["open"] for row in rows]))
+    flags = _on_and_off(stages, [row["disguised"] for row in rows])
+    return ["NoisyHate, still flagged when disguised", *(f"{each[openly].mean():.1%}" for each in flags)]
+
+
+def _pcr(stages: Stages, data: Path) -> list[str]:
     rows = table(data / "measure/pcr/pcr.csv")
     toxic = [row["label"] == "1" for row in rows]
     on, off = (
         100 * f1_score(toxic, flags, average="macro")
         for flags in _on_and_off(stages, [row["text"] for row in rows])
     )
-    print(f"PCR macro-F1: {on:.1f}, and {off:.1f} with unveiling off")
-
-
-def _rewrites(stages: Stages, data: Path) -> None:
-    """Only reading them tells the wrong ones from the real disguises that these comments hold too."""
-    records = unveiled(stages, everyday(data))
-    print(f"Everyday comments rewritten: {share_rewritten(records)}")
-    for record in records:
-        for span in record.spans:
-            if span.cloak != OPEN:
-                before, after = record.text[max(0, span.start - 6) : span.start], record.text[span.end :][:6]
-                print(f"  {span.confidence:.2f} {before}[{span.surface} → {span.word}]{after}")
+    return ["PCR, macro-F1", f"{on:.1f}", f"{off:.1f}"]
 
 
 def main(
@@ -113,9 +106,8 @@ def main(
 ) -> None:
     stages = loaded(profile)
     _toxibench(stages, data, rows)
-    _hatecheck(stages, data)
-    _pcr(stages, data)
-    _rewrites(stages, data)
+    wild = [section(stages, data) for section in (_hatecheck, _noisyhate, _pcr)]
+    publish("cloaks-by-people", ["", "with unveiling", "without"], wild)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import html
 import random
+import sys
 from pathlib import Path
 
 import regex
@@ -34,6 +35,7 @@ _PEOPLE = regex.compile(
     r"\b(?:we|they|you|them|us|people|everyone|friends|fans|kids|guys)\b(?!['’])", regex.I
 )
 LONGEST = 400  # characters; longer rows cost more than they teach
+LEARNED_TALK = 8_000
 _FURNITURE = regex.compile(r"\[(?:USER|URL|NAME|RELIGION)\]|@user|\bURL\b|https?://\S+")
 _LEET = str.maketrans("aeios", "43105")
 
@@ -90,6 +92,17 @@ def _public(data: Path, name: str, column: str | None = None, label: str = "norm
     return [Example(text, ("normal" if no else label,)) for text, no in texts if 0 < len(text) <= LONGEST]
 
 
+def _talk(data: Path) -> tuple[list[Example], list[Example]]:
+    """Talk-page comments to learn from, and the rest."""
+    rows = drawn(_public(data, "wikipedia_talk", "toxic", "offensive"), sys.maxsize)
+    return rows[:LEARNED_TALK], rows[LEARNED_TALK:]
+
+
+def unlearned_talk(data: Path) -> list[Example]:
+    """Harmless comments that the model has not seen. No measuring set holds everyday English."""
+    return [each for each in _talk(data)[1] if each.label == "normal"]
+
+
 def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     tweets = labelled.davidson(data)
     harmless = [each for each in tweets if each.label == "normal"]
@@ -97,7 +110,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     # In these sets a 0 only rules out hate or sexism, and nobody checked the last two for abuse.
     measuring = authored.without_abuse(_public(data, "measuring_hate", "hate", "hate"))
     sexism = authored.without_abuse(_public(data, "edos", "sexist", TOXIC))
-    talk = drawn(_public(data, "wikipedia_talk", "toxic", "offensive"), 8_000)
+    talk, _ = _talk(data)
     chat = authored.without_abuse(drawn(_public(data, "goemotions"), 25_000))
     dynahate = _public(data, "dynahate", "hate", "hate")
     written = authored.plain()
