@@ -26,7 +26,7 @@ from recipes.mixing import drawn
 
 SHARES = 0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1
 EVERYDAY_FLAGGED = 0.01
-DERIVED = "written", "cloaked", "padded"  # the last two hold copies of written rows
+DERIVED = "written", "cloaked", "rambling", "padded"  # the last three hold copies of written rows
 
 
 def _abuse(examples: Sequence[Example]) -> list[Example]:

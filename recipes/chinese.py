@@ -12,15 +12,15 @@ from pipeline.training.cloaking import CHINESE_KINDS, cloak_words
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.data import chinese_training_text, training_rows
-from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, weighed
+from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, run_on, weighed
 from recipes.relabelled import corrected, with_our_votes
 
 PLAN = Plan(
     language="zh",
     encoder=DEFAULT_ENCODERS["zh"],
     schedule=Schedule(epochs=3, infusion=0.05),
-    encoder_characters=500_000,
-    tuning=Tuning(characters=1_200_000),
+    encoder_characters=200_000,
+    tuning=Tuning(characters=1_700_000, sounds=True),
     held_out=0.02,
     unsure=(0.05, 0.97),
 )
@@ -32,12 +32,13 @@ PROVENANCE = [
     "training set, HateCheck and CHNCI's harmless comments.",
     "`python -m recipes.build zh` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
+COMMON_CLOAKS = ("homophone",) * 5 + ("emoji", "initials")  # drawn more often
 _PEOPLE = regex.compile("[我你他她]们|大家|人家|朋友们?|孩子们?")
 _SENTENCE = regex.compile(r"[^。！？!?]{6,60}[。！？!?]")
 
 
 def _cloaked(text: str, rng: random.Random) -> str:
-    return cloak_words(text, rng, rng.choice(CHINESE_KINDS), rng.uniform(0.1, 0.4))
+    return cloak_words(text, rng, rng.choice(CHINESE_KINDS + COMMON_CLOAKS), rng.uniform(0.1, 0.4))
 
 
 def _everyday(data: Path) -> list[Example]:
@@ -86,6 +87,12 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         rows = drawn(short, 1_500, salt) + drawn(everyday, 2_000, salt) + drawn(written + made, 8_000, salt)
         return in_epoch(copies(rows, _cloaked, salt), epoch)
 
+    remarks = [each.text for each in everyday + written if each.label == "normal" and len(each.text) <= 24]
+
+    def rambling(epoch: int) -> list[Example]:
+        salt = f"ramble {epoch}"
+        return in_epoch(run_on(drawn(written, 6_000, salt), remarks, " ，", salt), epoch)
+
     return {
         "cold": weighed(cold, 0.5),
         "swsr": weighed(swsr, 0.5),
@@ -98,5 +105,6 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "kind": kind_to_groups(made),
         "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE, PLAN.schedule.epochs)),
         "cloaked": [each for epoch in range(PLAN.schedule.epochs) for each in cloaked(epoch)],
+        "rambling": [each for epoch in range(PLAN.schedule.epochs) for each in rambling(epoch)],
         "padded": padded(drawn(written, 2_000, "pad"), padding, "。", 4),
     }

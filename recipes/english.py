@@ -15,12 +15,13 @@ from recipes.authored import Authored
 from recipes.data import training_rows
 from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, weighed
 
+TUNING = Schedule(epochs=1, batch_size=32, learning_rate=3e-3, infusion=0.05)
 PLAN = Plan(
     language="en",
     encoder=DEFAULT_ENCODERS["en"],
     schedule=Schedule(epochs=3, infusion=0.05),
-    encoder_characters=2_000_000,
-    tuning=Tuning(characters=9_000_000),
+    encoder_characters=1_000_000,
+    tuning=Tuning(characters=10_000_000, schedule=TUNING),
     held_out=0.02,
     unsure=(0.05, 1.0),  # even where abuse is certain, the encoder helps to tell hate from offence
 )

@@ -43,6 +43,15 @@ def copies(
     ]
 
 
+def run_on(examples: Iterable[Example], others: Sequence[str], joints: str, salt: str) -> list[Example]:
+    """Each example run together with a harmless remark, as in a comment that rambles."""
+
+    def join(text: str, rng: random.Random) -> str:
+        return rng.choice(["", *joints]).join(rng.sample([text, rng.choice(others)], 2))
+
+    return copies(examples, join, salt)
+
+
 def padded(examples: Iterable[Example], padding: Sequence[str], separator: str, most: int) -> list[Example]:
     """Each example amid harmless sentences, which must not change its label."""
 

@@ -81,6 +81,7 @@ def test_links_and_names_are_never_rewritten_and_no_evidence(moderate, text):
         ("you bi&#x74;ch", "bi&#x74;ch", "bitch"),
         ("楼上真是傻[吃瓜]逼", "傻[吃瓜]逼", "傻逼"),
         ("楼上真是蠢[吃瓜]货", "蠢[吃瓜]货", "蠢货"),
+        ("楼上真是蠢/捂脸货", "蠢/捂脸货", "蠢货"),
         ("you ᗷITᑕᕼ", "ᗷITᑕᕼ", "bitch"),
         ("you ᗰOᖇOᑎ", "ᗰOᖇOᑎ", "moron"),
         ("you b***h", "b***h", "bitch"),

@@ -46,9 +46,10 @@ class EncoderChoice(Strict):
 class Tuning(Strict):
     """A last pass that also trains a low-rank update to every layer of the encoder (LoRA)."""
 
-    rank: int = Field(default=16, ge=1)
+    rank: int = Field(default=32, ge=1)
     characters: int | None = Field(default=None, ge=1)  # caps the text that it learns from
-    schedule: Schedule = Schedule(epochs=1, batch_size=32, learning_rate=1e-3, infusion=0.05)
+    sounds: bool = False  # also a vector for each syllable, which its homophones share
+    schedule: Schedule = Schedule(epochs=1, batch_size=32, learning_rate=2e-3, infusion=0.05)
 
 
 class Plan(Strict):

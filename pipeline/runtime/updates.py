@@ -7,13 +7,16 @@ import torch
 
 from pipeline.versions import fingerprint
 
-Update = Mapping[str, torch.Tensor]  # "LAYER.up" and "LAYER.down" for each linear layer that changed
+# A linear layer gains the product of "LAYER.up" and "LAYER.down". Each row of an embedding table gains
+# the row of "LAYER.down" that "LAYER.rows" names.
+Update = Mapping[str, torch.Tensor]
 
 
 @torch.no_grad()
 def apply_update(body: torch.nn.Module, update: Update) -> None:
     for layer in {name.rpartition(".")[0] for name in update}:
-        change = update[f"{layer}.up"].float() @ update[f"{layer}.down"].float()
+        down, rows = update[f"{layer}.down"].float(), update.get(f"{layer}.rows")
+        change = update[f"{layer}.up"].float() @ down if rows is None else down[rows.long()]
         body.get_parameter(f"{layer}.weight").add_(change)
 
 

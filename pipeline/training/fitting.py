@@ -20,7 +20,8 @@ from pipeline.versions import fingerprint
 
 DOMAIN_LOSS = 0.3
 HARM_LOSS = 1.0
-ENCODER_RATE = 0.01  # of the learning rate, for pretrained layers
+# Shares of the learning rate, for pretrained layers and for their update. At the full rate BERT collapses.
+SLOWER = {"embedding.encoder.": 0.01, "embedding.low_rank.": 0.1}
 WARM_UP = 0.05
 TARGET_BATCH = 16
 
@@ -46,9 +47,8 @@ def _optimiser(network: Tad, rate: float) -> torch.optim.Optimizer:
     groups: dict[float, list[Tensor]] = {}
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
-            groups.setdefault(rate * (ENCODER_RATE if "embedding.encoder." in name else 1), []).append(
-                parameter
-            )
+            share = next((share for part, share in SLOWER.items() if name.startswith(part)), 1)
+            groups.setdefault(rate * share, []).append(parameter)
     return torch.optim.AdamW([{"params": group, "lr": peak} for peak, group in groups.items()], fused=True)
 
 

@@ -9,7 +9,7 @@ from pipeline.classifying.tokens import tokenise
 from pipeline.training.dataset import Dataset
 from pipeline.training.losses import harm_loss, label_loss
 
-PENALTY = 0.06
+PENALTY = 0.12
 ITERATIONS = 80
 
 

@@ -63,7 +63,7 @@ class Trainer:
 
     def tune(self, network: Tad, dataset: Dataset, options: Tuning, target: Sequence[Passage]) -> None:
         torch.manual_seed(options.schedule.seed)
-        with tuning(cast(FrozenEmbedding, network.embedding), options.rank):
+        with tuning(cast(FrozenEmbedding, network.embedding), options):
             sample = dataset.for_encoder(options.characters)
             Fit(network, sample, options.schedule, target).run("Tuning the encoder", self.work)
 

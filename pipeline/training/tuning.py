@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from pipeline.classifying.encoded import FrozenEmbedding
+from pipeline.classifying.options import Tuning
 from pipeline.runtime.encoder import load_body
+from pipeline.text.sounds import readings
+from pipeline.text.tables import shipped_tables
 
 SCALE = 2.0  # the paper's α / r
+SOUND_SHARE = 0.5  # of its homophones' mean vector, which a character gains at the start
+SILENT = 0
 
 
 class LowRankLinear(nn.Module):
@@ -26,6 +32,34 @@ class LowRankLinear(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         return self.frozen(states) + self.up(SCALE * self.down(states))
 
+    def update(self) -> dict[str, Tensor]:
+        return {"down": (SCALE * self.down.weight).half(), "up": self.up.weight.half()}
+
+
+class SoundedEmbedding(nn.Module):
+    """Adds a vector for a character's sound to its own, so that a homophone reads like the word it hides."""
+
+    def __init__(self, frozen: nn.Embedding, tokens: Sequence[str]) -> None:
+        super().__init__()
+        sounds = [(readings(token) or [""])[0] if len(token) == 1 else "" for token in tokens]
+        sounds += [""] * (frozen.num_embeddings - len(tokens))
+        names, rows = np.unique(["", *sounds], return_inverse=True)
+        self.frozen = frozen
+        self.rows = nn.Buffer(torch.from_numpy(rows[1:]))
+        voiced = torch.nonzero(self.rows != SILENT)[:, 0]
+        log_frequency = shipped_tables().trigrams.log_frequency[[ord(tokens[each]) for each in voiced]]
+        members = torch.zeros(len(names), len(voiced))
+        members[self.rows[voiced], torch.arange(len(voiced))] = torch.tensor(log_frequency).float().exp()
+        vectors = frozen.weight[voiced] - frozen.weight[voiced].mean(0)
+        start = SOUND_SHARE * nn.functional.normalize(members, p=1) @ vectors
+        self.sounds = nn.Embedding.from_pretrained(start, freeze=False, padding_idx=SILENT)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.frozen(ids) + self.sounds(self.rows[ids])
+
+    def update(self) -> dict[str, Tensor]:
+        return {"down": self.sounds.weight.half(), "rows": self.rows.short()}
+
 
 def _has_bfloat16(device: torch.device) -> bool:
     """Where the hardware has it, tuning is several times faster in it."""
@@ -35,18 +69,23 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 
 @contextmanager
-def tuning(embedding: FrozenEmbedding, rank: int) -> Iterator[None]:
+def tuning(embedding: FrozenEmbedding, options: Tuning) -> Iterator[None]:
     """Within this, the update is among the embedding's parameters. Afterwards its encoder carries it."""
-    body = load_body(embedding.choice.name, embedding.choice.layers).requires_grad_(False)
+    body: Any = load_body(embedding.choice.name, embedding.choice.layers).requires_grad_(False)
+    body.set_attn_implementation("eager")  # the fused kernel's backward pass is slow on a CPU
     device = embedding.probe.device
     halved = _has_bfloat16(device)
-    layers = {}
-    for name, module in list(body.named_modules()):
+    layers: dict[str, LowRankLinear | SoundedEmbedding] = {}
+    for name, module in body.named_modules():
         if isinstance(module, nn.Linear) and "pooler" not in name:
-            layers[name] = LowRankLinear(module.bfloat16() if halved else module, rank)
-            body.set_submodule(name, layers[name])
+            layers[name] = LowRankLinear(module.bfloat16() if halved else module, options.rank)
+        elif options.sounds and module is body.get_input_embeddings():
+            tokenizer = embedding.reader.tokenizer
+            layers[name] = SoundedEmbedding(module, tokenizer.convert_ids_to_tokens(range(len(tokenizer))))
         elif isinstance(module, nn.Dropout):
             module.p = 0  # slow on a CPU, and so brief a pass does not overfit
+    for name, layer in layers.items():
+        body.set_submodule(name, layer)
 
     def states(rows: Sequence[np.ndarray]) -> Tensor:
         with torch.autocast(device.type, torch.bfloat16, enabled=halved):
@@ -60,8 +99,8 @@ def tuning(embedding: FrozenEmbedding, rank: int) -> Iterator[None]:
         del embedding.low_rank
         embedding.states_from = None
     embedding.update = {
-        f"{name}.{side}": weight.detach().to("cpu", torch.float16)
+        f"{name}.{part}": tensor.detach().cpu()
         for name, layer in layers.items()
-        for side, weight in (("down", SCALE * layer.down.weight), ("up", layer.up.weight))
+        for part, tensor in layer.update().items()
     }
     embedding.reload()

@@ -13,6 +13,8 @@ from pipeline.text.reading.invisible import closed_up, is_word, words_around
 
 EMOTES_FILE = Path(__file__).with_name("emotes.txt")
 
+_INSULTS_TOO = {"草泥马", "猪头"}  # a slash before these must not hide them
+
 _ENTITY = regex.compile(r"&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _INLINE = "a|abbr|b|big|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strike|strong|sub|sup|tt|u|wbr"
 _BLOCK = "blockquote|br|center|div|h[1-6]|hr|img|li|ol|p|pre|table|td|th|tr|ul"
@@ -68,6 +70,13 @@ _CONTENT = regex.compile(rf"[\p{{L}}\p{{N}}\p{{Extended_Pictographic}}{BARRIER}]
 @cache
 def _emote_names() -> frozenset[str]:
     return frozenset(EMOTES_FILE.read_text(encoding="utf-8").split())
+
+
+@cache
+def _slashed_emote() -> regex.Pattern[str]:
+    """QQ and WeChat write /微笑. A name of one character is left, since a slash also means "or"."""
+    names = [name for name in _emote_names() - _INSULTS_TOO if len(name) > 1 and not name.isascii()]
+    return regex.compile(r"/(?P<name>\L<names>)(?P<code>)", names=names)
 
 
 def _character(entity: regex.Match[str]) -> str:
@@ -177,4 +186,6 @@ def set_aside_markup(text: EditedText) -> list[tuple[int, int]]:
             text.apply(mentions)
     if "[" in text.text or ":" in text.text:
         text.replace(_EMOTE, _without_emote, "noise")
+    if "/" in text.text:
+        text.replace(_slashed_emote(), _without_emote, "noise")
     return quoted
