@@ -1,6 +1,5 @@
-"""The shipped models' accuracy, fairness and speed, through the whole pipeline."""
+"""The shipped models' accuracy and fairness, through the whole pipeline."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +7,6 @@ from pathlib import Path
 from statistics import mean
 from typing import Annotated
 
-import torch
 import typer
 from sklearn.metrics import precision_recall_fscore_support
 
@@ -16,20 +14,25 @@ from benchmarks.results import publish
 from benchmarks.tables import print_table
 from decloak.batches import batches
 from pipeline.classifying.examples import Example
-from pipeline.classifying.options import DEFAULT_ENCODERS
 from pipeline.records import HARMS, Comment, Verdict
-from pipeline.runtime.encoder import TorchEncoder, load_body
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.stages import Stages
 from pipeline.training.metrics import calibration_error, macro_f1, toxic_or_not
 from recipes import labelled
 from recipes.authored import example_of
 from recipes.data import HELD_OUT, tab_separated
+from recipes.english import unlearned_talk
 
 Row = tuple[str, str]
 PROFILES: tuple[Profile, ...] = "balanced", "fast"
-TIMED = {"plain": 30, "balanced": 128, "fast": 512}  # comments a round
-ROUNDS = 3
+COMMONEST_SLANG = "浮木", "木琴"
+HEADLINES = {
+    "ChineseHarm abuse flagged": "abuse caught, in a Chinese platform's moderation records",
+    "everyday comments flagged": "everyday Chinese comments flagged",
+    "everyday comments blocked": "everyday Chinese comments blocked",
+    "Surge's toxic comments flagged": "abuse caught, in English social comments",
+    "harmless English comments flagged": "harmless English talk-page comments flagged",
+}
 LANGUAGES = {"zh": "Chinese", "en": "English"}
 
 
@@ -123,8 +126,13 @@ class Table:
 
     def platforms(self) -> list[Row]:
         pcr, surge = labelled.pcr(self.data), labelled.surge(self.data)
+        toxic = [each for each in surge if each.label != "normal"]
+        abuse = moderated(self.stages, labelled.chineseharm(self.data))
+        varied = [each for each in abuse if not any(word in each.text for word in COMMONEST_SLANG)]
         return [
-            ("ChineseHarm abuse flagged", _flagged(moderated(self.stages, labelled.chineseharm(self.data)))),
+            ("ChineseHarm abuse flagged", _flagged(abuse)),
+            ("the same, without its two commonest slang words", _flagged(varied)),
+            ("Surge's toxic comments flagged", _flagged(moderated(self.stages, toxic))),
             ("PCR, toxic or not", f"{toxic_f1(pcr, moderated(self.stages, pcr)):.1f}"),
             ("Surge, toxic or not", f"{toxic_f1(surge, moderated(self.stages, surge)):.1f}"),
         ]
@@ -133,6 +141,10 @@ class Table:
         verdicts = moderated(self.stages, labelled.harmless(self.data))
         gendered = [each for each in verdicts if "男" in each.text or "女" in each.text]
         return [
+            (
+                "harmless English comments flagged",
+                _flagged(moderated(self.stages, unlearned_talk(self.data))),
+            ),
             ("everyday comments flagged", _flagged(verdicts)),
             ("everyday comments blocked", f"{mean(each.action == 'block' for each in verdicts):.2%}"),
             ("everyday comments reviewed", f"{mean(each.action == 'review' for each in verdicts):.1%}"),
@@ -172,34 +184,6 @@ class Table:
             ("points that unveiling gains over classifying the raw text", f"{unveiled - veiled:.1f}"),
         ]
 
-    def speed(self) -> list[Row]:
-        """Rounds alternate with the plain pass, so that other load on the machine falls on both."""
-        name = DEFAULT_ENCODERS["zh"].name
-        encoder = TorchEncoder(name, load_body(name, None), torch.device("cpu"))
-        comments = [
-            Comment("", text) for text in dict.fromkeys(e.text for e in labelled.toxicloak(self.data, "key"))
-        ]
-        self.stages.moderate(comments[-64:])
-        encoder.encode(encoder.tokenizer([comments[-1].text])["input_ids"])
-        plain = unveil = classify = 0.0
-        for turn in range(ROUNDS):
-            batch = comments[turn::ROUNDS][: TIMED[self.profile]]
-            rows = encoder.tokenizer([each.text for each in batch])["input_ids"]
-            sample = rows[: TIMED["plain"]]
-            started = time.perf_counter()
-            encoder.encode(sample)
-            passed = time.perf_counter()
-            records = self.stages.unveil(batch)
-            unveiled = time.perf_counter()
-            self.stages.classify(records)
-            classify += time.perf_counter() - unveiled
-            unveil += unveiled - passed
-            plain += (passed - started) * sum(map(len, rows)) / sum(map(len, sample))
-        return [
-            ("whole pipeline's speed over one plain fp32 BERT pass", f"{plain / (unveil + classify):.1f}×"),
-            ("the classifier's cost, in such passes", f"{classify / plain:.3f}"),
-        ]
-
 
 SECTIONS: dict[str, Callable[[Table], list[Row]]] = {
     section.__name__: section
@@ -212,7 +196,6 @@ SECTIONS: dict[str, Callable[[Table], list[Row]]] = {
         Table.everyday,
         Table.harms,
         Table.cloaks,
-        Table.speed,
     )
 }
 
@@ -228,14 +211,14 @@ def main(
         columns = [SECTIONS[section](table) for table in tables]
         return [[cells[0][0], *(value for _, value in cells)] for cells in zip(*columns, strict=True)]
 
-    header, table = (
-        ["macro-F1 unless said", *PROFILES],
-        (row for name in only or SECTIONS for row in rows(name)),
-    )
+    header = ["macro-F1 unless said", *PROFILES]
+    table = [row for name in only or SECTIONS for row in rows(name)]
     if only or cloak_step > 1:
         print_table(header, table)
     else:
         publish("classification", header, table)
+        cells = {name: values for name, *values in table}
+        publish("headline", ["", *PROFILES], ([title, *cells[name]] for name, title in HEADLINES.items()))
 
 
 if __name__ == "__main__":

@@ -79,7 +79,10 @@ def _hatecheck(stages: Stages, data: Path) -> list[str]:
         if (key := row["ref_case_id"].removesuffix(".0")) in plain
     ]
     flags = _on_and_off(stages, [text for _, text in pairs])
-    return [f"HateCheck's {len(pairs)} English spelling cases flagged", *(f"{each.mean():.1%}" for each in flags)]
+    return [
+        f"HateCheck's {len(pairs)} English spelling cases flagged",
+        *(f"{each.mean():.1%}" for each in flags),
+    ]
 
 
 def _noisyhate(stages: Stages, data: Path) -> list[str]:

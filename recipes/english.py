@@ -26,10 +26,12 @@ PLAN = Plan(
     unsure=(0.05, 1.0),  # even where abuse is certain, the encoder helps to tell hate from offence
 )
 PROVENANCE = [
-    "Its data: HateXplain's training split and Davidson et al.'s tweets (both MIT), with their annotators' "
-    "labels; this project's model-labelled rows; and misspelt and padded copies. Davidson's labels are known "
-    "to over-flag African-American English.",
-    "The encoder's share of its blend was then chosen on HateXplain's validation split and HateCheck.",
+    "Its data: HateXplain's training split, Davidson et al.'s tweets and DynaHate (MIT); Measuring Hate "
+    "Speech, HatemojiBuild and ConvAbuse (CC BY 4.0); EDOS and Toxic Spans (CC0); Wikipedia talk pages and "
+    "GoEmotions (Apache-2.0), with their authors' labels; this project's model-labelled rows; and misspelt "
+    "and padded copies. Davidson's labels are known to over-flag African-American English.",
+    "Six numbers that blend its members were then fitted on rows of HateXplain's validation split, "
+    "HateCheck and Surge's toxicity set.",
     "`python -m recipes.build en` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
 _PEOPLE = regex.compile(

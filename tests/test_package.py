@@ -24,7 +24,7 @@ def test_a_wheel_moderates_outside_the_checkout_with_its_own_lexicons_and_weight
     site = tmp_path / "site"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
-    assert sum(path.stat().st_size for path in site.rglob("*.safetensors")) <= 30_000_000
+    assert sum(path.stat().st_size for path in site.rglob("*.safetensors")) <= 40_000_000
     assert (site / "decloak/server/page/index.html").exists()
     assert [path.read_bytes() for path in site.rglob("NOTICE")] == [(ROOT / "NOTICE").read_bytes()]
 

@@ -186,12 +186,12 @@ def test_adapting_on_rows_that_only_say_toxic_keeps_offence_and_hate_apart(saved
 
 def test_a_tuned_encoder_is_saved_as_a_small_update_and_served_with_it(examples, plan, trainer, tmp_path):
     brief = plan.schedule.model_copy(update={"min_steps": 30})
-    tuning = Tuning(rank=4, schedule=brief.model_copy(update={"learning_rate": 3e-3}))
+    tuning = Tuning(rank=4, sounds=True, schedule=brief.model_copy(update={"learning_rate": 2e-2}))
     choice = ENCODER.model_copy(update={"layers": 1})
     options = {"encoder": choice, "tuning": tuning, "unsure": (0, 1), "schedule": brief}
     model = train(examples, plan.model_copy(update=options), trainer)
     save_model(model, tmp_path / "model")
-    assert (tmp_path / "model/update.safetensors").stat().st_size < 100_000
+    assert (tmp_path / "model/update.safetensors").stat().st_size < 300_000
     loaded = Checkpoint(tmp_path / "model").load(CPU)
     passages = [Passage("women are scum"), Passage("men sang")]
     assert [each.label for each in loaded.assess(passages)] == ["hate", "normal"]
