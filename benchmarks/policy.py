@@ -1,4 +1,4 @@
-"""What the default policy does to abuse and to harmless comments: `python -m benchmarks.policy --data DIR`."""
+"""What the default policy does to each kind of comment: `python -m benchmarks.policy --data DIR`."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What the shipped models make of threats, slang and their harmless look-alikes. The labels are model-labelled."""
+"""What the shipped models make of threats, slang and their harmless look-alikes, as model-labelled."""
 
 import pytest
 
