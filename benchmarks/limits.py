@@ -17,8 +17,7 @@ from pipeline.training.cloaking import disguise
 from recipes.data import everyday, table
 from tests.support.fuzz import flood
 
-LENGTHS = (MAX_CHARACTERS // 50, MAX_CHARACTERS)
-FUZZED_LENGTH = 500
+SHORT = 200  # characters
 SLOWEST_FUZZED = 3
 ORDINARY_SAMPLES = 3  # in each language
 
@@ -56,10 +55,10 @@ def _written_floods(rng: random.Random) -> dict[str, list[str]]:
 
 def _fuzzed_floods(stages: Stages, count: int, rng: random.Random) -> list[str]:
     floods = [flood(rng, MAX_CHARACTERS) for _ in range(count)]
-    return sorted(floods, key=lambda text: _seconds(stages, text[:FUZZED_LENGTH]))[-SLOWEST_FUZZED:]
+    return sorted(floods, key=lambda text: _seconds(stages, text[:SHORT]))[-SLOWEST_FUZZED:]
 
 
-def main(data: Annotated[Path, typer.Option()], fuzzed: int = 300) -> None:
+def main(data: Annotated[Path, typer.Option()], fuzzed: int = 300, longest: int = MAX_CHARACTERS) -> None:
     rng = random.Random(0)
     ordinary, floods = _ordinary(data, rng), _written_floods(rng)
     columns = []
@@ -68,9 +67,9 @@ def main(data: Annotated[Path, typer.Option()], fuzzed: int = 300) -> None:
         stages.filter.check()
         stages.classify.check()
         for texts in (ordinary, *floods.values()):  # tables load on first use
-            _seconds(stages, texts[0][-FUZZED_LENGTH:])
+            _seconds(stages, texts[0][-SHORT:])
         floods[f"the slowest of {fuzzed} random floods"] = _fuzzed_floods(stages, fuzzed, random.Random(0))
-        for length in LENGTHS:
+        for length in (SHORT, longest):
             usual = sum(_seconds(stages, text[:length]) for text in ordinary) / len(ordinary)
             worst = [max(_seconds(stages, text[:length]) for text in texts) for texts in floods.values()]
             ratios = [f"{seconds / usual:.1f}×" for seconds in worst]

@@ -18,6 +18,7 @@ from pipeline.classifying.tokens import tokenise
 
 SHORTEST = 2  # tokens
 LEAST_LEFT_OUT = 4  # tokens; fewer drown nothing, and may well be what makes the rest harmless
+LEAST_CUT_OFF = 6  # likewise where no punctuation marks the cut
 MOST_TOKENS = 160  # in all the excerpts of a window, so that they cost no more than a full one
 SUSPECT = -1.0  # the n-gram model's log odds
 
@@ -60,14 +61,14 @@ def excerpts_of(window: Passage, ngrams: Ngrams) -> Iterator[tuple[Passage, Disc
     if count < SHORTEST + LEAST_LEFT_OUT:
         return
     starts, ends = tokens.offsets.T
-    cuts = np.arange(count)
+    cuts = np.arange(max(count - LEAST_CUT_OFF, 0) + 1)  # the lengths of a beginning or an end
     after_words = starts.searchsorted(
         [0, *(mark.end for mark in window.marks if KINDS[mark.kind] != NEUTRAL)]
     )
     kinds = (
         (_pairs(_edges(_SENTENCE_END, window.text, starts)), SENTENCES),
         (_pairs(_edges(_CLAUSE_END, window.text, starts)), FRAGMENT),
-        (np.block([[0 * cuts, cuts], [cuts, 0 * cuts + count]]), FRAGMENT),
+        (np.block([[0 * cuts, count - cuts], [cuts, 0 * cuts + count]]), FRAGMENT),
         (np.stack([0 * after_words, after_words]), FRAGMENT),
     )
     firsts, stops = np.hstack([pairs for pairs, _ in kinds])
