@@ -26,9 +26,7 @@ kind: Deployment
 metadata:
   name: decloak-filter
 spec:
-  replicas: 1
-  strategy:
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 1} # a new pod would wait for the old one's GPU
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/component: filter
@@ -39,20 +37,20 @@ spec:
     spec:
       containers:
         - name: agent
-          image: decloak:0.1.0-cuda
-          args: [run, --stage, filter, --device, cuda, --threads, "2"]
+          image: decloak:0.1.0
+          args: [run, --stage, filter, --threads, "2"]
           resources:
-            requests: {cpu: "2", memory: 4Gi}
-            limits: {memory: 6Gi, nvidia.com/gpu: 1}
-      tolerations:
-        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+            requests: {cpu: "2", memory: 2Gi}
+            limits: {memory: 4Gi}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: decloak-classify
 spec:
-  replicas: 2
+  replicas: 1
+  strategy:
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1} # a new pod would wait for the old one's GPU
   selector:
     matchLabels:
       app.kubernetes.io/component: classify
@@ -63,8 +61,10 @@ spec:
     spec:
       containers:
         - name: agent
-          image: decloak:0.1.0
-          args: [run, --stage, classify, --threads, "2"]
+          image: decloak:0.1.0-cuda
+          args: [run, --stage, classify, --device, cuda, --threads, "2"]
           resources:
-            requests: {cpu: "2", memory: 2Gi}
-            limits: {memory: 4Gi}
+            requests: {cpu: "2", memory: 4Gi}
+            limits: {memory: 6Gi, nvidia.com/gpu: 1}
+      tolerations:
+        - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
