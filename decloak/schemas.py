@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from decloak.review.records import Decision, PileOn, RepeatOffender
 from pipeline.records import Unveiled, Verdict
 
 DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
@@ -17,13 +18,16 @@ COMMENT = {
     "properties": {"text": {"type": "string"}, "id": {"type": ["string", "number", "null"]}},
     "required": ["text"],
 }
+WRITTEN: dict[str, Any] = {
+    "unveiled": Unveiled,
+    "verdict": Verdict,
+    "decision": Decision,
+    "alert": RepeatOffender | PileOn,
+}
 
 
 def record_schemas() -> dict[str, dict[str, Any]]:
-    written = {
-        kind.__name__.lower(): TypeAdapter(kind).json_schema(mode="serialization")
-        for kind in (Unveiled, Verdict)
-    }
+    written = {name: TypeAdapter(kind).json_schema(mode="serialization") for name, kind in WRITTEN.items()}
     return {name: DIALECT | schema for name, schema in ({"comment": COMMENT} | written).items()}
 
 
