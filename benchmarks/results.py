@@ -22,6 +22,14 @@ def publish(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     refresh_docs()
 
 
+def kept_rows(name: str) -> list[dict[str, str]]:
+    """A published table's rows by column, or none if it has not been measured."""
+    if not (path := RESULTS / f"{name}.json").exists():
+        return []
+    header, *rows = json.loads(path.read_bytes())
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
 def _filled(block: re.Match[str]) -> str:
     opening, name, closing = block.groups()
     if not (path := RESULTS / f"{name}.json").exists():

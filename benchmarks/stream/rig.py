@@ -1,6 +1,7 @@
 """Starting real workers on topics of their own, and timing what comes out."""
 
 import json
+import os
 import signal
 import subprocess
 import threading
@@ -80,12 +81,15 @@ class RunningStream:
 
 @contextmanager
 def streaming(
-    kafka: Kafka, folder: Path, *workers: Sequence[str], prefix: str = ""
+    kafka: Kafka, folder: Path, *workers: Sequence[str], prefix: str = "", checkout: Path | None = None
 ) -> Iterator[RunningStream]:
-    """One worker for each list of options, ready and past its rebalances."""
+    """One worker for each list of options, ready and past its rebalances. `checkout` has other code."""
     prefix = prefix or f"bench-{uuid.uuid4().hex[:8]}"
     where = ["--broker", kafka.address, "--prefix", prefix]
-    started = [WorkerProcess(folder / f"{prefix}-{n}.log", *where, *each) for n, each in enumerate(workers)]
+    env = os.environ | {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"} if checkout else None
+    started = [
+        WorkerProcess(folder / f"{prefix}-{n}.log", *where, *each, env=env) for n, each in enumerate(workers)
+    ]
     try:
         for worker in started:
             worker.event("ready")
