@@ -13,6 +13,7 @@ from pipeline.classifying.options import Tuning
 from pipeline.runtime.encoder import load_body
 from pipeline.text.sounds import readings
 from pipeline.text.tables import shipped_tables
+from pipeline.training.quantised import QuantisedLinear
 
 SCALE = 2.0  # the paper's α / r
 SOUND_SHARE = 0.5  # of its homophones' mean vector, which a character gains at the start
@@ -22,7 +23,7 @@ SILENT = 0
 class LowRankLinear(nn.Module):
     """Starts with no change to the frozen layer."""
 
-    def __init__(self, frozen: nn.Linear, rank: int) -> None:
+    def __init__(self, frozen: nn.Linear | QuantisedLinear, rank: int) -> None:
         super().__init__()
         self.frozen = frozen
         self.down = nn.Linear(frozen.in_features, rank, bias=False)
@@ -68,6 +69,12 @@ def _has_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def _fastest(frozen: nn.Linear, device: torch.device) -> nn.Linear | QuantisedLinear:
+    if _has_bfloat16(device):
+        return frozen.bfloat16()
+    return QuantisedLinear(frozen) if device.type == "cpu" and torch.cpu._is_vnni_supported() else frozen
+
+
 @contextmanager
 def tuning(embedding: FrozenEmbedding, options: Tuning) -> Iterator[None]:
     """Within this, the update is among the embedding's parameters. Afterwards its encoder carries it."""
@@ -78,7 +85,7 @@ def tuning(embedding: FrozenEmbedding, options: Tuning) -> Iterator[None]:
     layers: dict[str, LowRankLinear | SoundedEmbedding] = {}
     for name, module in body.named_modules():
         if isinstance(module, nn.Linear) and "pooler" not in name:
-            layers[name] = LowRankLinear(module.bfloat16() if halved else module, options.rank)
+            layers[name] = LowRankLinear(_fastest(module, device), options.rank)
         elif options.sounds and module is body.get_input_embeddings():
             tokenizer = embedding.reader.tokenizer
             layers[name] = SoundedEmbedding(module, tokenizer.convert_ids_to_tokens(range(len(tokenizer))))
