@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.tables import print_table
+from benchmarks.results import publish
 from pipeline.classifying.encoded import FrozenEmbedding, encoder_embedding
 from pipeline.classifying.examples import Example
 from pipeline.classifying.network import Tad
@@ -165,26 +165,22 @@ def main(
     data: Annotated[Path, typer.Option()], work: Annotated[Path, typer.Option()], device: str = "auto"
 ) -> None:
     examples = curated(data)
-    counts = Counter((each.domain, each.label) for each in examples)
-    print_table(
-        ["posts", *LABELS], [[domain, *(counts[domain, label] for label in LABELS)] for domain in DOMAINS]
-    )
-    print_table(
-        ["TF-IDF trained on", *DOMAINS], [[domain, *tfidf_scores(examples, domain)] for domain in DOMAINS]
-    )
-
+    counts = Counter(each.domain for each in examples)
+    baselines = [["posts", *(f"{counts[domain]:,}" for domain in DOMAINS), ""]] + [
+        [f"TF-IDF trained on {domain}", *tfidf_scores(examples, domain), ""] for domain in DOMAINS
+    ]
     work.mkdir(parents=True, exist_ok=True)
     embedding = encoder_embedding(ENCODER, WIDTH).to(pick_device(device))
     experiment = Experiment(examples, marked_with_hurtlex(data, examples), embedding, work)
     with remembering(embedding, list(experiment.passages.values()), work):
         main_table = [
-            ["in-domain", *experiment.over_seeds(PLAIN, in_domain=True)],
-            ["out-of-domain, no Tad", *experiment.over_seeds(PLAIN)],
-            ["out-of-domain, Tad", *experiment.over_seeds(TAD)],
+            ["BERT in-domain", *experiment.over_seeds(PLAIN, in_domain=True)],
+            ["BERT out-of-domain, no Tad", *experiment.over_seeds(PLAIN)],
+            ["BERT out-of-domain, Tad", *experiment.over_seeds(TAD)],
         ]
-        print_table(["macro-F1, three seeds", *DOMAINS, "mean"], main_table)
+        publish("tad", ["", *DOMAINS, "mean"], baselines + main_table)
         ablations = [[name, *experiment.one_seed(variant)] for name, variant in ABLATIONS.items()]
-        print_table(["out-of-domain, one seed", *DOMAINS, "mean"], ablations)
+        publish("tad-ablations", ["out-of-domain", *DOMAINS, "mean"], ablations)
 
 
 if __name__ == "__main__":
