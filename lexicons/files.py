@@ -47,9 +47,21 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def _read_lines(path: Path, content: list[str]) -> WordList:
+def table_header(path: Path) -> FoundHeader | None:
+    """None for a plain list."""
+    _, found = _filled_lines(path, list(_without_comments(path, _read_text(path))))
+    return found if found and found.header.width > 1 else None
+
+
+def _filled_lines(path: Path, content: list[str]) -> tuple[list[Line], FoundHeader | None]:
     filled = [Line(number, line) for number, line in enumerate(content, 1) if line]
-    found = find_header(filled[: MAX_TITLE_LINES + 1], is_table=path.suffix.lower() in (".csv", ".tsv"))
+    return filled, find_header(
+        filled[: MAX_TITLE_LINES + 1], is_table=path.suffix.lower() in (".csv", ".tsv")
+    )
+
+
+def _read_lines(path: Path, content: list[str]) -> WordList:
+    filled, found = _filled_lines(path, content)
     if found and found.header.width > 1:
         lines = Lines(io.StringIO("\n".join(content)))
         next(islice(lines, found.line - 1, None))

@@ -10,6 +10,7 @@ import typer
 from decloak.cli import (
     dead,
     demo,
+    discover,
     download,
     evaluate,
     explain,
@@ -28,7 +29,7 @@ from decloak.cli.status import reporting_errors
 from pipeline.versions import DECLOAK_VERSION
 
 COMMANDS = {
-    "Comments": [moderate.moderate, moderate.unveil, explain.explain],
+    "Comments": [moderate.moderate, moderate.unveil, explain.explain, discover.discover],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
     "Review": [serve.serve, report.report, review.forget, feedback.feedback],
     "Models": [training.train, training.adapt, evaluate.evaluate, models.models, download.download],

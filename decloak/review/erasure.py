@@ -6,7 +6,7 @@ from typing import Any, Literal
 import orjson
 from sqlalchemy import Connection, Row, Table, delete, exists, select, update
 
-from decloak.review import authors, counts, queue, tables
+from decloak.review import authors, counts, proposals, queue, tables
 from decloak.review.database import upsert
 from decloak.review.items import digest, indexable, name_at, posted_at
 from decloak.review.records import Decision
@@ -33,6 +33,7 @@ def forget(connection: Connection, subject: Subject, name: str, settings: Review
     upsert(connection, forgotten, [{"digest": each, "forgotten_at": now_ms()} for each in digests])
 
     _delete_items(connection, rows)
+    proposals.erase_examples(connection, comment_ids, name if subject == "author" else None)
     connection.execute(delete(corrections).where(corrections.c.comment_id.in_(comment_ids)))
     for row in connection.execute(
         select(unpublished).where(unpublished.c.subject.in_({*comment_ids, name}))
@@ -93,6 +94,7 @@ def expire(connection: Connection, settings: ReviewSettings) -> int:
     authors.recount(connection, {row.author for row in rows if row.author}, settings)
     deleted += len(rows)
     deleted += _delete_some(connection, corrections, "created_at", cutoff)
+    proposals.expire(connection, cutoff)
     deleted += _delete_some(connection, tables.pile_ons, "last_at", cutoff)
     if connection.scalar(select(tables.positions.c.topic).limit(1)) is None:  # no Kafka will ever take them
         deleted += _delete_some(connection, unpublished, "created_at", cutoff)

@@ -173,6 +173,32 @@ moderators = Table(
     Column("removed_at", BigInteger),
 )
 
+# What `decloak discover` found, and what people made of it. A decided row is kept for ever.
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("state", Text),
+    _required("found_at", BigInteger),
+    _required("rank", Integer),  # within the run that found it
+    _required("record", LargeBinary),  # without its examples
+    Column("moderator", Text),
+    Column("decided_at", BigInteger),
+)
+
+# Apart from their proposals, because they are people's comments, and are erased as those are.
+proposal_examples = Table(
+    "proposal_examples",
+    metadata,
+    _serial(),
+    _required("proposal", Text),
+    _required("comment_id", Text),
+    Column("author", Text),
+    _required("found_at", BigInteger),
+    _required("text", LargeBinary),
+    Index("proposal_examples_proposal", "proposal"),
+)
+
 # Hashes of what was erased, so that a verdict delivered again does not bring it back.
 forgotten = Table(
     "forgotten",

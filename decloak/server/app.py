@@ -17,6 +17,7 @@ from decloak.server.connections import TimedConnection, headers_arrived
 from decloak.server.feedback_routes import FeedbackRoutes
 from decloak.server.model_routes import ModelRoutes
 from decloak.server.page_routes import PageRoutes
+from decloak.server.proposal_routes import ProposalRoutes
 from decloak.server.review_routes import ReviewRoutes
 from decloak.server.services import Services, open_services
 from decloak.server.shadow_routes import ShadowRoutes
@@ -43,6 +44,7 @@ async def build_app(services: Services, stages: Stages) -> web.Application:
     app.router.add_get("/healthz", health, name="public.health")
     for group in (models, review, FeedbackRoutes(services), PageRoutes(services, review.actions)):
         app.add_routes(group.routes())
+    app.add_routes(ProposalRoutes(services).routes())
     app.add_routes(ShadowRoutes(services).routes())
     return app
 

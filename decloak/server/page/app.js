@@ -8,13 +8,14 @@ import * as history from "./history.js";
 import { language, number, switchLanguage, t, translatePage } from "./language.js";
 import * as live from "./live.js";
 import { byId, make, show } from "./parts.js";
+import * as proposals from "./proposals.js";
 import * as queue from "./queue.js";
 import { resend } from "./saves.js";
 import * as shadows from "./shadows.js";
 
 // A view may have `open(asked)`, called when the address changes, and `refresh()`, called while it shows.
-const VIEWS = { queue, live, authors, shadows, check, history };
-const NEED_THE_STORE = ["queue", "authors", "history"];
+const VIEWS = { queue, live, authors, proposals, shadows, check, history };
+const NEED_THE_STORE = ["queue", "authors", "proposals", "history"];
 const POLL_MS = 1500;
 const links = [...document.querySelectorAll("nav a")];
 let current = null;

@@ -1,6 +1,19 @@
 // The page in Chinese, by its English sentences. A test holds that none is missing.
 
 export const CHINESE = {
+  // New words
+  "New words": "新词", "allow phrase": "放行短语", "Stands for": "原词", "nothing else": "无",
+  "Category": "类别", "Severity": "严重程度", "rude": "粗鲁", "abusive": "辱骂", "extreme": "极端",
+  "Accept": "采纳", "Reject": "驳回", "Take it back": "撤回",
+  "In {count} comments, of which {allowed} were allowed.": "出现在 {count} 条评论中，其中 {allowed} 条已放行。",
+  "rising ×{times}": "上升 ×{times}", "falling ×{times}": "下降 ×{times}", "steady": "平稳",
+  "Moderators rejected its rewrite to “{word}” in {count} comments.": "审核员在 {count} 条评论中否决了把它还原为“{word}”。",
+  "Accepted words are written to {file}, which workers reload.": "采纳的词会写入 {file}，各工作进程会自动重新加载。",
+  "To accept a word, start the server and the workers with a list of your own: --lexicon bundled --lexicon site.csv": "要采纳新词，请在启动服务器和工作进程时指定自己的词表：--lexicon bundled --lexicon site.csv",
+  "Nothing is proposed. Run “decloak discover” on recent comments.": "暂无提议。请对近期评论运行“decloak discover”。",
+  "“{surface}” is in the lexicon now.": "“{surface}”已加入词表。",
+  "“{surface}” will not be proposed again.": "不会再提议“{surface}”。",
+
   // The records' words
   "normal": "正常", "offensive": "辱骂", "hate": "仇恨", "unassessed": "未评估",
   "allow": "放行", "review": "待审", "block": "屏蔽", "hide": "隐藏", "ban": "封禁",

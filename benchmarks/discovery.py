@@ -1,0 +1,180 @@
+"""`decloak discover`: the invented disguises and the known slang that it finds, and what it costs."""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from benchmarks.results import publish
+from lexicons.everyday import frequency
+from lexicons.lexicon import Lexicon
+from lexicons.loader import BUNDLED, load_lexicon
+from pipeline.matching.stage import MatchStage
+from pipeline.settings import PipelineSettings
+from pipeline.stages import Stages
+from pipeline.text.folding import fold
+from pipeline.training.discovery.usage import SurfaceFinder
+from recipes.data import chinese_training_text, everyday, table
+from recipes.discovery.inventing import INVENTORS
+from recipes.discovery.planting import Planter, planted, studied
+
+COMMENTS = 10_000
+FIRST = 30  # proposals that count
+PLANTS = 20  # a round
+REMOVED = 10  # a round
+FEWEST_USES = 5
+LANGUAGES = {"zh": "Chinese", "en": "English"}
+
+Row = tuple[object, ...]
+
+
+def corpora(data: Path) -> dict[str, tuple[list[str], list[str]]]:
+    """Each language's traffic, and abusive comments to plant in. The weights were fitted on none of these."""
+
+    def texts(path: str) -> list[str]:
+        return [row["text"] for row in table(data / path)]
+
+    toxicn = {
+        part: json.loads((data / f"measure/toxicn/{part}.json").read_bytes()) for part in ("train", "test")
+    }
+    chinese = texts("measure/chineseharm/rows.csv") + texts("measure/pcr/pcr.csv") + everyday(data)[5000:]
+    chinese += [row["content"] for row in toxicn["test"]] + texts("measure/events/footballer.csv")
+    spans = [text for text in texts("train/toxic_spans/rows.csv") if len(text) < 300]
+    english = texts("measure/surge/rows.csv") + texts("train/measuring_hate/rows.csv")[:1500]
+    english += texts("train/goemotions/rows.csv")[-COMMENTS:]
+    rng = random.Random(0)
+    return {
+        "zh": (
+            rng.sample(chinese[:COMMENTS], COMMENTS),
+            [row["content"] for row in toxicn["train"] if row["toxic"]],
+        ),
+        "en": (rng.sample(english[:COMMENTS], COMMENTS), spans),
+    }
+
+
+def first_proposals(texts: Sequence[str], stages: Stages, lexicon: Lexicon) -> dict[str, str | None]:
+    with studied(texts, stages, lexicon) as discovery:
+        return {each.surface: each.word for each in discovery.findings(FIRST)}
+
+
+def invented(
+    language: str, traffic: list[str], abuse: list[str], stages: Stages, rounds: int
+) -> Iterator[Row]:
+    lexicon, rng = load_lexicon([BUNDLED]), random.Random(1)
+    planter = Planter(language, traffic, abuse, lexicon)
+    total, proposed, read_right = Counter[str](), Counter[str](), Counter[str]()
+    for _ in range(rounds):
+        plants = planter.plants(INVENTORS[language], PLANTS, rng)
+        found = first_proposals(planted(traffic, plants, rng), stages, lexicon)
+        for plant in plants:
+            is_listed = any(plant.word == entry.word for entry in lexicon.entries)
+            for group in ("all", plant.kind, *(() if is_listed else ("of words in no lexicon",))):
+                total[group] += 1
+                proposed[group] += plant.surface in found
+                read_right[group] += found.get(plant.surface) == plant.word
+    for group in ("all", *INVENTORS[language], "of words in no lexicon"):
+        shares = (f"{each[group] / max(total[group], 1):.0%}" for each in (proposed, read_right))
+        yield LANGUAGES[language], group, total[group], *shares
+
+
+def _write_without(lexicon: Lexicon, removed: Collection[str], path: Path) -> None:
+    rows = [
+        asdict(entry) | {"aliases": [each for each in entry.aliases if each not in removed]}
+        for entry in lexicon.entries
+        if entry.word not in removed
+    ]
+    path.write_text(json.dumps({"words": rows, "allow": lexicon.allowed}), encoding="utf-8")
+
+
+def removed_slang(language: str, traffic: list[str], stages: Stages, folder: Path) -> Iterator[Row]:
+    """The commonest aliases, and the commonest abusive words that are not everyday ones, ten at a time."""
+    lexicon, matcher = load_lexicon([BUNDLED]), stages.match
+    abusive = [entry for entry in lexicon.entries if entry.severity and not entry.ordinary]
+    kinds: dict[str, dict[str, str | None]] = {
+        "aliases": {alias: entry.word for entry in abusive for alias in entry.aliases},
+        "words": {
+            entry.word: None for entry in abusive if not frequency(entry.word) and " " not in entry.word
+        },
+    }
+    for kind, meanings in kinds.items():
+        finder = SurfaceFinder(meanings)
+        uses = Counter(surface for text in traffic for surface, _ in finder.first_places(fold(text)))
+        slang = [surface for surface, count in uses.most_common(2 * REMOVED) if count >= FEWEST_USES]
+        found = {}
+        for start in range(0, len(slang), REMOVED):
+            removed, path = slang[start : start + REMOVED], folder / f"{language}-{kind}-{start}.json"
+            _write_without(lexicon, removed, path)
+            stages.match = MatchStage(PipelineSettings(profile="fast", lexicon=[str(path)]))
+            proposals = first_proposals(traffic, stages, load_lexicon([str(path)]))
+            found |= {surface: proposals[surface] for surface in removed if surface in proposals}
+        if slang:
+            right = sum(word == meanings[surface] for surface, word in found.items())
+            yield LANGUAGES[language], kind, len(slang), len(found), right if kind == "aliases" else ""
+    stages.match = matcher
+
+
+def _cost(*arguments: str) -> tuple[float, float]:
+    """A command's seconds of CPU time, and its peak memory in MB."""
+    command = [sys.executable, "-m", "decloak", *arguments, "--threads", "1", "--output", os.devnull]
+    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+
+
+def costs(data: Path, sizes: Sequence[int], folder: Path) -> Iterator[Row]:
+    texts = [text for some in chinese_training_text(data).values() for text in some] + everyday(data)
+    texts += [row["text"] for row in table(data / "train/goemotions/rows.csv")[:20_000]]
+    texts, rng = [text for text in dict.fromkeys(texts) if len(text) < 200], random.Random(0)
+    for size in sizes:
+        path = folder / "comments.jsonl"
+        with path.open("w", encoding="utf-8") as file:
+            for text in rng.sample(texts, min(size, len(texts))):
+                print(json.dumps({"text": text}), file=file)
+            for _ in range(size - len(texts)):  # past the real comments, halves of two make a new one
+                first, second = rng.choices(texts, k=2)
+                print(json.dumps({"text": first[: len(first) // 2] + second[len(second) // 2 :]}), file=file)
+        base_seconds, base_memory = _cost("moderate", str(path), "--profile", "fast")
+        seconds, memory = _cost("discover", str(path), "--database", "off")
+        yield (
+            f"{size:,}",
+            f"{base_seconds:.0f} s, {base_memory:.0f} MB",
+            f"{seconds:.0f} s, {memory:.0f} MB",
+            f"{seconds / base_seconds:.2f}",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["invented", "removed", "cost"])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    options = parser.parse_args()
+    stages = Stages(PipelineSettings(profile="fast", cache_size=2 * COMMENTS))
+    with tempfile.TemporaryDirectory() as name:
+        if options.part == "cost":
+            header = ["comments", "`moderate --profile fast`", "`discover`", "ratio of times"]
+            rows = list(costs(options.data, options.sizes, Path(name)))
+        elif options.part == "invented":
+            header = ["language", "disguises", "planted", f"in the first {FIRST}", "and read right"]
+            sets = corpora(options.data).items()
+            rows = [row for each, texts in sets for row in invented(each, *texts, stages, options.rounds)]
+        else:
+            header = ["language", "removed", "number", f"in the first {FIRST}", "and read right"]
+            sets = corpora(options.data).items()
+            rows = [
+                row for each, (texts, _) in sets for row in removed_slang(each, texts, stages, Path(name))
+            ]
+    publish(f"discovery-{options.part}", header, rows)
+
+
+if __name__ == "__main__":
+    main()
