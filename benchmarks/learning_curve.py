@@ -13,9 +13,10 @@ import typer
 from benchmarks.results import publish
 from lexicons.loader import BUNDLED, load_lexicon
 from pipeline.classifying.examples import Example
-from pipeline.classifying.ngrams import Ngrams, features_of
+from pipeline.classifying.ngrams import features_of
 from pipeline.classifying.questions import TOXIC, Heads
 from pipeline.classifying.tokens import tokenise
+from pipeline.classifying.trainable_ngrams import Ngrams
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 from pipeline.training.dataset import Dataset, passages_of

@@ -26,9 +26,9 @@ from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.filtering.spans import restore, spans_of
 from pipeline.records import Comment
 from pipeline.runtime import load_encoder
-from pipeline.runtime.encoder import load_body
 from pipeline.runtime.graph import export, quantise
 from pipeline.runtime.hub import load_pretrained
+from pipeline.runtime.torch_encoder import load_body
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 from recipes.data import c2tu, c2tu_lexicon, lines

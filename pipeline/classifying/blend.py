@@ -1,6 +1,7 @@
 """Blending the members' answers into calibrated ones."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,8 +21,17 @@ class Blend(Strict):
         return cls(toxic=weights, hate=weights)
 
     def answers(self, members: Sequence[np.ndarray]) -> np.ndarray:
-        stacked = np.stack(members, -1)
-        blended = stacked.mean(-1)
-        for question, (*weights, bias) in (TOXIC, self.toxic), (HATE, self.hate):
-            blended[:, question] = (stacked[:, question] * weights).sum(-1) + bias
+        weights = _table(self.toxic, self.hate, members[0].shape[1])
+        blended = members[0] * weights[0] + weights[-1]
+        for member, weight in zip(members[1:], weights[1:-1], strict=True):
+            blended += member * weight
         return blended
+
+
+@lru_cache(16)
+def _table(toxic: tuple[float, ...], hate: tuple[float, ...], questions: int) -> np.ndarray:
+    """A row for each member, and one of biases."""
+    weights = np.zeros((len(toxic), questions))
+    weights[:-1] = 1 / (len(toxic) - 1)
+    weights[:, TOXIC], weights[:, HATE] = toxic, hate
+    return weights

@@ -2,26 +2,25 @@
 
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
+import numpy as np
 import orjson
-import safetensors.torch
-import torch
+import safetensors.numpy
 from pydantic import TypeAdapter, ValidationError, model_validator
 from safetensors import SafetensorError
-from torch import nn
 
 from pipeline.classifying.blend import Blend
-from pipeline.classifying.compact import CompactEmbedding
-from pipeline.classifying.encoded import encoder_embedding
 from pipeline.classifying.examples import Example
-from pipeline.classifying.model import Model
-from pipeline.classifying.network import Tad
-from pipeline.classifying.ngrams import Ngrams
 from pipeline.classifying.options import Plan, Strict
 from pipeline.classifying.questions import Heads
 from pipeline.errors import DecloakError
 from pipeline.versions import fingerprint
+
+if TYPE_CHECKING:
+    import torch
+
+    from pipeline.classifying.model import Model
 
 FORMAT = 2
 READABLE_FORMATS = 1, 2
@@ -58,14 +57,8 @@ class Manifest(Strict):
         return fingerprint(self.model_dump_json(exclude={"history"}, exclude_unset=True))
 
 
-def own_tensors(module: nn.Module) -> dict[str, torch.Tensor]:
-    """All but the encoder's frozen weights."""
-    tensors = module.state_dict(keep_vars=True)
-    return {name: each for name, each in tensors.items() if each.requires_grad or ".encoder." not in name}
-
-
 class Checkpoint:
-    """Opening one checks every file. `load` builds the networks."""
+    """Opening one checks every file. `load` builds the networks in torch."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -98,50 +91,37 @@ class Checkpoint:
             raise self._refusal(name, "is damaged, or belongs to another checkpoint")
         return content
 
-    def _tensors(self, member: str) -> dict[str, torch.Tensor]:
+    def arrays(self, member: str, shapes: dict[str, tuple[int, ...]] | None = None) -> dict[str, np.ndarray]:
+        name = f"{member}.safetensors"
         try:
-            return safetensors.torch.load(self._checked(f"{member}.safetensors"))
-        except SafetensorError:
-            raise self._refusal(f"{member}.safetensors", "is damaged") from None
+            arrays = safetensors.numpy.load(self._checked(name))
+        except (SafetensorError, KeyError):  # the latter for a type that NumPy lacks
+            raise self._refusal(name, "is damaged") from None
+        if shapes is not None and shapes != {each: array.shape for each, array in arrays.items()}:
+            raise self._refusal(name, f"does not fit the network that {MANIFEST} describes")
+        return arrays
 
-    def _fill(self, member: str, module: nn.Module) -> None:
-        tensors = self._tensors(member)
-        shapes = [
-            {name: tensor.shape for name, tensor in each.items()} for each in (tensors, own_tensors(module))
-        ]
-        if shapes[0] != shapes[1]:
-            raise self._refusal(
-                f"{member}.safetensors", f"does not fit the network that {MANIFEST} describes"
-            )
-        module.load_state_dict(tensors, strict=False)
-        module.eval()
-
-    def load(self, device: torch.device, *, compact_only: bool = False, threads: int | None = None) -> Model:
-        manifest, plan = self.manifest, self.manifest.plan
-        domains, width = len(manifest.domains), plan.architecture.width
-        vocabulary = orjson.loads(self._checked("vocabulary.json"))
-        compact, encoded = (
-            Tad(CompactEmbedding(vocabulary, width), domains, plan.architecture, manifest.heads),
-            None,
-        )
+    def plan(self, compact_only: bool) -> Plan:
+        plan = self.manifest.plan
         if plan.encoder and not compact_only:
-            states = len(self._tensors("encoded")["embedding.probe"])
-            embedding = encoder_embedding(plan.encoder, width, states, threads)
-            embedding.update = self._tensors("update") if plan.tuning else {}
-            encoded = Tad(embedding, domains, plan.architecture, manifest.heads)
-        model = Model(
-            plan if encoded else plan.model_copy(update={"encoder": None, "tuning": None}),
-            list(manifest.domains),
-            Ngrams(manifest.heads),
-            compact,
-            encoded,
-            manifest.compact_blend,
-            manifest.encoded_blend,
-            EXAMPLES.validate_json(self._checked("rehearsal.json")),
-            list(manifest.history),
-            manifest.version,
-        )
-        self._fill("ngrams", model.ngrams)
-        for member, network in model.networks.items():
-            self._fill(member, network.to(device))
-        return model
+            return plan
+        return plan.model_copy(update={"encoder": None, "tuning": None})
+
+    def vocabulary(self) -> list[str]:
+        return orjson.loads(self._checked("vocabulary.json"))
+
+    def rehearsal(self) -> list[Example]:
+        return EXAMPLES.validate_json(self._checked("rehearsal.json"))
+
+    def probe(self) -> np.ndarray:
+        return self.arrays("encoded")["embedding.probe"]
+
+    def update(self) -> dict[str, np.ndarray]:
+        return self.arrays("update") if self.manifest.plan.tuning else {}
+
+    def load(
+        self, device: "torch.device", *, compact_only: bool = False, threads: int | None = None
+    ) -> "Model":
+        from pipeline.classifying.model import load_model
+
+        return load_model(self, device, compact_only, threads)

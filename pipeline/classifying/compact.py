@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from pipeline.classifying.inputs import NetworkInput, stack
 from pipeline.classifying.network import Embedding
 from pipeline.classifying.passages import Passage
-from pipeline.classifying.tokens import Tokens, tokenise
+from pipeline.classifying.readers import UNKNOWN, Vocabulary
+from pipeline.classifying.tokens import TokenBatch, tokenise
 
 MAX_VOCABULARY = 24_000
 FORM_DROPOUT = 0.1  # makes the network learn from sounds too
-UNKNOWN = 0
 
 
 def vocabulary_of(passages: Iterable[Passage], extra: Sequence[str] = ()) -> list[str]:
@@ -31,23 +30,22 @@ class CompactEmbedding(Embedding):
     def __init__(self, vocabulary: Sequence[str], width: int) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        self._ids = {token: number for number, token in enumerate(vocabulary)}
+        self._reader = Vocabulary(vocabulary)
         self.vectors = nn.Parameter(torch.randn(len(vocabulary), width) * 0.05)
 
     def extend(self, tokens: Sequence[str]) -> None:
         """New tokens start from the unknown token's vector, so no output changes until they are trained."""
-        new = [token for token in tokens if token not in self._ids]
-        self._ids |= {token: number for number, token in enumerate(new, len(self.vocabulary))}
+        new = [token for token in tokens if token not in self._reader.ids]
         self.vocabulary = [*self.vocabulary, *new]
+        self._reader = Vocabulary(self.vocabulary)
         old = self.vectors.detach()
         self.vectors = nn.Parameter(torch.cat([old, old[UNKNOWN].expand(len(new), -1)]))
 
     def row(self, passage: Passage) -> NetworkInput:
-        return self.row_of(passage, tokenise(passage.text))
+        return self._reader.row(passage)
 
-    def row_of(self, passage: Passage, tokens: Tokens) -> NetworkInput:
-        ids = [[self._ids.get(key, UNKNOWN) for key in keys] for keys in (tokens.forms, tokens.sounds)]
-        return NetworkInput(np.array(ids).T, passage.marks_on(tokens.offsets), tokens.offsets)
+    def rows_of(self, batch: TokenBatch) -> list[NetworkInput]:
+        return self._reader.rows_of(batch)
 
     def forward(self, rows: Sequence[NetworkInput]) -> Tensor:
         ids = stack([row.ids for row in rows], self.vectors.device)

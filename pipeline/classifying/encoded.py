@@ -12,13 +12,11 @@ from pipeline.classifying.inputs import NetworkInput, stack
 from pipeline.classifying.network import Embedding
 from pipeline.classifying.options import EncoderChoice
 from pipeline.classifying.passages import Passage
+from pipeline.classifying.readers import PROBE, check_probe, encoder_row, probe_of
 from pipeline.errors import DecloakError
 
 if TYPE_CHECKING:
     from pipeline.runtime import Encoder
-
-PROBE = "the same encoder, 同一个模型"
-PROBE_LIKENESS = 0.9  # int8, half and full precision agree far better than this, and other weights far worse
 
 
 class FrozenEmbedding(Embedding):
@@ -30,7 +28,7 @@ class FrozenEmbedding(Embedding):
         self.threads = threads
         self.projection = nn.Linear(states, width)
         self.probe = nn.Buffer(torch.zeros(states))  # what the encoder that we trained on makes of PROBE
-        self.update: dict[str, Tensor] = {}  # low-rank, and added to the encoder's weights as it loads
+        self.update: dict[str, np.ndarray] = {}  # low-rank, and added to the encoder's weights as it loads
         self.states_from: Callable[[Sequence[np.ndarray]], Tensor] | None = None  # training's own source
 
     def _load(self) -> "Encoder":
@@ -48,17 +46,10 @@ class FrozenEmbedding(Embedding):
     @cached_property
     def reader(self) -> "Encoder":
         reader = self._load()
-        probe = reader.encode([reader.tokenizer(PROBE)["input_ids"]]).mean(0)
-        probe = (probe - probe.mean()).clamp(-probe.std(), probe.std())  # a few outliers would hide the rest
-        if not self.probe.any():
-            self.probe.copy_(probe)
-        elif (
-            probe.shape != self.probe.shape or torch.cosine_similarity(probe, self.probe, 0) < PROBE_LIKENESS
-        ):
-            raise DecloakError(
-                f"{self.choice.name} is not the encoder that the checkpoint was trained on. "
-                "Restore that encoder, train again, or use --profile fast."
-            )
+        if self.probe.any():
+            check_probe(reader, self.probe.cpu().numpy())
+        else:
+            self.probe.copy_(torch.from_numpy(probe_of(reader)))
         return reader
 
     def reload(self) -> None:
@@ -68,16 +59,10 @@ class FrozenEmbedding(Embedding):
         self.row(Passage(PROBE))
 
     def row(self, passage: Passage) -> NetworkInput:
-        tokens = self.reader.tokenizer(passage.text, return_offsets_mapping=True, split_special_tokens=True)
-        offsets = np.array(tokens["offset_mapping"])
-        return NetworkInput(np.array(tokens["input_ids"], np.int64), passage.marks_on(offsets), offsets)
-
-    def _windows(self, ids: np.ndarray) -> list[np.ndarray]:
-        return np.array_split(ids, -(-len(ids) // self.reader.max_tokens))
+        return encoder_row(self.reader, passage)
 
     def encode(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, ...]:
-        """A row past the encoder's window is read in several, and their states are joined."""
-        states = self.reader.encode([window.tolist() for ids in rows for window in self._windows(ids)])
+        states = torch.as_tensor(self.reader.encode_whole(rows))
         return states.split([len(ids) for ids in rows])
 
     def _states(self, rows: Sequence[np.ndarray]) -> Tensor:
@@ -85,7 +70,7 @@ class FrozenEmbedding(Embedding):
 
     def states_through(self, body: nn.Module, rows: Sequence[np.ndarray]) -> Tensor:
         """The padded states from a torch encoder, with their gradients."""
-        windows = [window for ids in rows for window in self._windows(ids)]
+        windows = [window for ids in rows for window in self.reader.windows(ids)]
         real = stack([np.ones(len(window), bool) for window in windows], self.probe.device)
         hidden = body(input_ids=stack(windows, real.device), attention_mask=real).last_hidden_state
         return nn.utils.rnn.pad_sequence(hidden[real].split([len(ids) for ids in rows]), batch_first=True)
@@ -98,7 +83,7 @@ class TunedEmbedding(FrozenEmbedding):
     """Runs the whole encoder at every step, in full precision, so it wants a GPU."""
 
     def __init__(self, choice: EncoderChoice, states: int, width: int, threads: int | None = None) -> None:
-        from pipeline.runtime.encoder import load_body
+        from pipeline.runtime.torch_encoder import load_body
 
         super().__init__(choice, states, width, threads)
         self.encoder: Any = load_body(choice.name, choice.layers).requires_grad_(False)
@@ -119,7 +104,7 @@ class TunedEmbedding(FrozenEmbedding):
 
     def _load(self) -> "Encoder":
         """The frozen part alone, which the probe checks: the rest is in the checkpoint."""
-        from pipeline.runtime.encoder import TorchEncoder, load_body
+        from pipeline.runtime.torch_encoder import TorchEncoder, load_body
 
         frozen = load_body(self.choice.name, self._depth - self.choice.trained_layers)
         return TorchEncoder(self.choice.name, frozen, self.probe.device)

@@ -1,13 +1,12 @@
 """A passage as one network's input, and batches of such rows."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import torch
 
-BATCH_TOKENS = 4_096
-MOST_PADDING = 256  # tokens, which cost about as much as starting another batch
+if TYPE_CHECKING:
+    import torch
 
 
 class NetworkInput(NamedTuple):
@@ -18,24 +17,15 @@ class NetworkInput(NamedTuple):
     offsets: np.ndarray
 
 
-def stack(arrays: Sequence[np.ndarray], device: torch.device) -> torch.Tensor:
+def stacked(arrays: Sequence[np.ndarray]) -> np.ndarray:
     """Pad with zeros on the right."""
-    stacked = np.zeros((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype)
-    for place, array in zip(stacked, arrays, strict=True):
-        place[: len(array)] = array
-    return torch.from_numpy(stacked).to(device)
+    batch = np.zeros((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype)
+    for row, array in enumerate(arrays):
+        batch[row, : len(array)] = array
+    return batch
 
 
-def like_lengths(rows: Sequence[NetworkInput]) -> Iterator[list[int]]:
-    """Row numbers in batches that hold little padding."""
-    batch: list[int] = []
-    tokens = 0
-    for number in sorted(range(len(rows)), key=lambda number: len(rows[number].ids)):
-        length = len(rows[number].ids)
-        if length * len(batch) > min(BATCH_TOKENS, tokens + MOST_PADDING):
-            yield batch
-            batch, tokens = [], 0
-        batch.append(number)
-        tokens += length
-    if batch:
-        yield batch
+def stack(arrays: Sequence[np.ndarray], device: "torch.device") -> "torch.Tensor":
+    import torch
+
+    return torch.from_numpy(stacked(arrays)).to(device)

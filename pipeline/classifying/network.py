@@ -8,12 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.classifying.descriptors import DomainDescriptors, domain_specific_representation
-from pipeline.classifying.inputs import NetworkInput, like_lengths, stack
+from pipeline.classifying.inputs import NetworkInput, stack
 from pipeline.classifying.options import Architecture
 from pipeline.classifying.passages import KINDS, MAX_SEVERITY, Passage
 from pipeline.classifying.questions import FIRST_HARM, Heads, answers_of
+from pipeline.runtime.batches import TokenBatcher
 
 MARK_DROPOUT = 0.15  # no lexicon is complete, so the network must also manage without
+ON_A_CPU = TokenBatcher(4_096, padding=256)
 
 
 class Embedding(nn.Module):
@@ -63,6 +65,7 @@ class Tad(nn.Module):
         width = architecture.width
         self.architecture = architecture
         self.heads = heads
+        self.batcher: TokenBatcher | None = None  # the device's own, if unset
         self.embedding = embedding
         self.kinds = nn.Embedding.from_pretrained(torch.zeros(len(KINDS), width), False, 0)
         self.severities = nn.Embedding.from_pretrained(torch.zeros(MAX_SEVERITY + 1, width), False, 0)
@@ -117,11 +120,19 @@ class Tad(nn.Module):
         """The answers to the questions, and the domains' log probabilities."""
         answers = np.zeros((len(rows), FIRST_HARM + self.heads.harm_outputs))
         domains = np.zeros((len(rows), len(self.domain_outputs)))
-        for batch in like_lengths(rows):
+
+        def forward(batch: list[int]) -> None:
             output = self([rows[number] for number in batch])
             answers[batch] = answers_of(output.labels.double(), output.harms.double()).cpu().numpy()
             domains[batch] = output.domains.cpu().numpy()
+
+        own = TokenBatcher.for_gpu() if self.domain_outputs.is_cuda else ON_A_CPU
+        (self.batcher or own).run([len(row.ids) for row in rows], forward)
         return answers, domains
+
+    @torch.inference_mode()
+    def attention(self, row: NetworkInput) -> list[float]:
+        return self([row]).attention[0].tolist()
 
     def add_domain(self) -> None:
         """The new domain starts as the average of the others."""

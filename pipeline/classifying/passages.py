@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from lexicons.everyday import is_harmless
 from lexicons.lexicon import NEUTRAL
 from pipeline.records import OPEN, Span
 from pipeline.text import folding
+from pipeline.text.memo import Memo
 from pipeline.text.reading import Reading, read
 
 # Stored weights depend on these positions. A category that is not here reads as an insult.
@@ -32,6 +32,8 @@ class Passage:
     marks: tuple[Mark, ...] = ()
 
     def cut(self, start: int, end: int) -> "Passage":
+        if start == 0 and end == len(self.text) and all(mark.start < mark.end for mark in self.marks):
+            return self
         marks = tuple(
             mark._replace(start=max(mark.start, start) - start, end=min(mark.end, end) - start)
             for mark in self.marks
@@ -47,17 +49,20 @@ class Passage:
         return marked
 
 
-@lru_cache(maxsize=65_536)
-def _normalise_character(character: str) -> str:
+def _normalise_character(code: int) -> str:
+    character = chr(code)
     if unicodedata.category(character) in ("Cc", "Cf", "Cs") and character != "\n":
         return " "
     narrow = unicodedata.normalize("NFKC", character)  # punctuation too, which matching leaves alone
     return folding.fold(narrow if len(narrow) == 1 else character)
 
 
+_NORMALISED = Memo(_normalise_character)
+
+
 def normalise(text: str) -> str:
     """Simplified script, plain width and lower case. Every character keeps its offset."""
-    return "".join(map(_normalise_character, text))
+    return text.translate(_NORMALISED)
 
 
 def _mark(span: Span, start: int, end: int) -> Mark:

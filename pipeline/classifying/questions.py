@@ -4,12 +4,13 @@ Is the comment toxic? If so, is it hate, and does it do each harm? Asking these 
 answers only the first leave the others alone.
 """
 
-import torch
-from torch import Tensor
-from torch.nn.functional import logsigmoid
+from typing import TYPE_CHECKING
 
 from pipeline.classifying.options import Strict
 from pipeline.records import HARMS, LABELS
+
+if TYPE_CHECKING:  # serving reads the heads without torch
+    from torch import Tensor
 
 TOXIC, HATE, FIRST_HARM = range(3)  # the columns of a member's answers
 
@@ -28,19 +29,24 @@ class Heads(Strict):
     def harm_outputs(self) -> int:
         return len(HARMS) * self.harms
 
-    def label_log_probs(self, outputs: Tensor) -> Tensor:
+    def label_log_probs(self, outputs: "Tensor") -> "Tensor":
         return outputs.log_softmax(-1) if self.softmax else log_probs_of(outputs)
 
 
-def log_probs_of(answers: Tensor) -> Tensor:
+def log_probs_of(answers: "Tensor") -> "Tensor":
     """The labels' log probabilities."""
+    import torch
+    from torch.nn.functional import logsigmoid
+
     toxic, hate = answers[..., TOXIC], answers[..., HATE]
     return torch.stack(
         [logsigmoid(-toxic), logsigmoid(toxic) + logsigmoid(-hate), logsigmoid(toxic) + logsigmoid(hate)], -1
     )
 
 
-def answers_of(labels: Tensor, harms: Tensor) -> Tensor:
+def answers_of(labels: "Tensor", harms: "Tensor") -> "Tensor":
     """From the labels' log probabilities and the harms' log odds."""
+    import torch
+
     normal, offensive, hate = labels.split(1, -1)
     return torch.cat([torch.logaddexp(offensive, hate) - normal, hate - offensive, harms], -1)

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 from lexicons.watched import Watched
 from pipeline.classifying.assessment import Assessment, worst
+from pipeline.classifying.classifier import Classifier
 from pipeline.classifying.examples import GENERAL
 from pipeline.classifying.excerpts import excerpts_of
 from pipeline.classifying.loader import ModelLoader, check_model
-from pipeline.classifying.model import Model
+from pipeline.classifying.ngrams import GramBatch
 from pipeline.classifying.passages import Passage, origins, own_spans, passage_of, quotation_of
 from pipeline.classifying.windows import has_unread_words, windows_of
 from pipeline.classifying.wording.search import WordingSearch
 from pipeline.policy import Policy, load_policy
 from pipeline.records import HARMS, LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
-from pipeline.runtime.devices import pick_device, precision_name
+from pipeline.runtime.devices import device_name, precision_name
 from pipeline.runtime.hub import model_version
 from pipeline.settings import PipelineSettings
 from pipeline.versions import by_language, fingerprint
@@ -31,22 +32,23 @@ class _Findings(NamedTuple):
     has_unread_words: bool = False
 
 
-def _assessed(model: Model, windows: list[tuple[int, Passage]]) -> Iterator[tuple[int, Assessment]]:
+def _assessed(model: Classifier, windows: list[tuple[int, Passage]]) -> Iterator[tuple[int, Assessment]]:
     """Each numbered window, and then the suspect parts of those that seem harmless."""
-    excerpts = []
-    for (number, window), whole in zip(windows, model.assess([each for _, each in windows]), strict=True):
-        yield number, whole
-        if whole.label == "normal":
-            excerpts += [(number, *excerpt) for excerpt in excerpts_of(window, model.ngrams)]
-    parts = model.assess([each for _, each, _ in excerpts]) if excerpts else []
-    for (number, _, discount), part in zip(excerpts, parts, strict=True):
-        if part.label != "normal":
-            yield number, discount.applied(part)
+    numbers, passages = zip(*windows, strict=True)
+    batch = GramBatch(passages)
+    wholes = model.assess_batch(batch)
+    yield from zip(numbers, wholes, strict=True)
+    harmless = [row for row, whole in enumerate(wholes) if whole.label == "normal"]
+    if excerpts := list(excerpts_of(batch, harmless, model.ngrams)):
+        parts = model.assess([each for _, each, _ in excerpts])
+        for (row, _, discount), part in zip(excerpts, parts, strict=True):
+            if part.label != "normal":
+                yield numbers[row], discount.applied(part)
 
 
 class ClassifyStage:
     def __init__(self, settings: PipelineSettings, follow_edits: bool = True) -> None:
-        self._device = pick_device(settings.device, settings.threads)
+        self._device = device_name(settings.device)
         self._cache_size = settings.cache_size
         self._policy = Watched(
             [settings.policy] if settings.policy and follow_edits else [],
@@ -56,7 +58,7 @@ class ClassifyStage:
         self.loader = ModelLoader(settings, self._device)
         self._use(self.loader.latest)
 
-    def _use(self, models: dict[str, Model]) -> None:
+    def _use(self, models: dict[str, Classifier]) -> None:
         self.models = models
         self.version = fingerprint(self._wording.version, *(model.version for model in models.values()))
         harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in models.values()) else None

@@ -21,11 +21,12 @@ def load_encoder(
     update: "Update | None" = None,
 ) -> "Encoder":
     """The first `layers` layers of a model. `exact` keeps a CPU in fp32."""
-    from pipeline.runtime.devices import pick_device
-    from pipeline.runtime.encoder import TorchEncoder, load_body
-    from pipeline.runtime.onnx_encoder import OnnxEncoder
+    from pipeline.runtime.devices import CPU, device_name, pick_device
 
-    place = pick_device(device, threads)
-    if place.type == "cuda":
-        return TorchEncoder(name, load_body(name, layers, update), place, update)
-    return OnnxEncoder(name, layers, threads, "fp32" if exact else "int8", update)
+    if device_name(device) == CPU:
+        from pipeline.runtime.onnx_encoder import OnnxEncoder
+
+        return OnnxEncoder(name, layers, threads, "fp32" if exact else "int8", update)
+    from pipeline.runtime.torch_encoder import TorchEncoder, load_body
+
+    return TorchEncoder(name, load_body(name, layers, update), pick_device(device, threads), update)

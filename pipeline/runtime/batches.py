@@ -1,51 +1,75 @@
 """The whole batching policy: rows of like length, under a token budget that halves when memory runs out."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import TypeVar
 
 import numpy as np
-import torch
 
 Result = TypeVar("Result")
 
+SHORTEST_SHAPE = 16
 
-@dataclass
+
+def _is_out_of_memory(error: Exception) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(error, torch.OutOfMemoryError)
+
+
+@dataclass(frozen=True)
 class TokenBatcher:
-    budget: int
-    padding: float = 0.0  # how much shorter than its batch's longest a row may be
+    budget: int  # tokens a call, with padding
+    padding: int = 0  # tokens of it that cost as much as one more call
+    few_shapes: bool = False
 
     @classmethod
-    def on(cls, device: torch.device) -> "TokenBatcher":
-        """A GPU wants few large batches. A CPU gains nothing from them, and pays for padding."""
-        return cls(65_536, 0.1) if device.type == "cuda" else cls(1_024)
+    def for_gpu(cls) -> "TokenBatcher":
+        """A GPU takes thousands of tokens in the time that it takes to start a call."""
+        return cls(65_536, 8_192, few_shapes=True)
+
+    def width(self, longest: int) -> int:
+        """What a batch is padded to."""
+        return max(SHORTEST_SHAPE, 1 << (longest - 1).bit_length()) if self.few_shapes else longest
+
+    def _fitting(self, lengths: Sequence[int], first: int, budget: int) -> int:
+        """How many of the falling `lengths` go into one call."""
+        width, wasted = self.width(lengths[first]), 0
+        most = min(len(lengths) - first, max(1, budget // width))
+        for taken in range(1, most):
+            wasted += width - self.width(lengths[first + taken])
+            if wasted > self.padding:
+                return taken
+        return most
 
     def run(
         self, lengths: Sequence[int], forward: Callable[[list[int]], Result]
     ) -> list[tuple[list[int], Result]]:
-        """Call `forward` with the row numbers of each batch, longest row first."""
-        waiting = sorted(range(len(lengths)), key=lambda row: -lengths[row])
+        """Call `forward` with the row numbers of each batch, longest row first.
+
+        Each run starts with the whole budget, since memory may have run out only for a while.
+        """
+        waiting = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+        falling = [lengths[row] for row in waiting]
         done = []
-        taken = 0
+        taken, budget = 0, self.budget
         while taken < len(waiting):
-            longest = lengths[waiting[taken]]
-            fitting = waiting[taken : taken + max(1, self.budget // longest)]
-            batch = [row for row in fitting if lengths[row] >= longest * (1 - self.padding)]
+            batch = waiting[taken : taken + self._fitting(falling, taken, budget)]
             try:
                 done.append((batch, forward(batch)))
                 taken += len(batch)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
+            except RuntimeError as error:
+                if len(batch) == 1 or not _is_out_of_memory(error):
                     raise
-                self.budget = len(batch) // 2 * longest
+                budget = len(batch) // 2 * self.width(falling[taken])
         return done
 
 
-def padded(rows: Sequence[Sequence[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """Token ids padded on the right, and the mask of the real ones."""
+def padded(rows: Sequence[Sequence[int]], width: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Token ids padded on the right to at least `width`, and the mask of the real ones."""
     lengths = np.fromiter(map(len, rows), np.int64)
-    mask = np.arange(lengths.max()) < lengths[:, None]
+    mask = np.arange(max(width, lengths.max())) < lengths[:, None]
     ids = np.zeros(mask.shape, np.int64)
     ids[mask] = np.fromiter(chain.from_iterable(rows), np.int64)
-    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
+    return ids, mask

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import safetensors.torch
+import safetensors.numpy
 import torch
 from onnx import helper, numpy_helper
 
-from pipeline.runtime.encoder import load_body
+from pipeline.runtime.onnx_encoder import HEAD
+from pipeline.runtime.torch_encoder import VocabularyHead, load_body
 from pipeline.runtime.updates import Update
 
 # AVX2 sums pairs of products in 16 bits, which full 8-bit weights would overflow.
@@ -30,21 +31,33 @@ class _HiddenStates(torch.nn.Module):
         return self.model(input_ids=ids).last_hidden_state
 
 
-def export(model: torch.nn.Module) -> onnx.ModelProto:
-    """The fp32 graph, from rows of equal length to hidden states."""
-    model.set_attn_implementation("eager")  # type: ignore[operator]
+def _exported(module: torch.nn.Module, name: str, sample: torch.Tensor, axes: list[str]) -> onnx.ModelProto:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _HiddenStates(model).eval(),
-            (torch.ones(3, 9, dtype=torch.long),),
-            input_names=["ids"],
-            dynamic_shapes=({0: "rows", 1: "tokens"},),
+            module.eval(),
+            (sample,),
+            input_names=[name],
+            dynamic_shapes=(dict(enumerate(axes)),),
             dynamo=True,
             verbose=False,
         )
     assert program is not None
     return program.model_proto
+
+
+def export(model: torch.nn.Module) -> onnx.ModelProto:
+    """The fp32 graph, from rows of equal length to hidden states."""
+    model.set_attn_implementation("eager")  # type: ignore[operator]
+    return _exported(_HiddenStates(model), "ids", torch.ones(3, 9, dtype=torch.long), ["rows", "tokens"])
+
+
+def export_head(name: str) -> onnx.ModelProto:
+    """The fp32 graph, from hidden states to each token's log probability."""
+    head = VocabularyHead(name)
+    if decoder := head.model.get_output_embeddings():  # tied to the input's table, it would stay in fp32
+        decoder.weight = torch.nn.Parameter(decoder.weight.clone())
+    return _exported(head, "states", torch.ones(3, head.model.config.hidden_size), ["positions"])
 
 
 def _quantised_input(name: str) -> list[onnx.NodeProto]:
@@ -95,18 +108,13 @@ def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
     return model
 
 
-def write_graph(name: str, layers: int, precision: str, path: Path, update: Update) -> None:
-    graph = export(load_body(name, layers, update))
+def write_graph(name: str, part: str, precision: str, path: Path, update: Update) -> None:
+    graph = export_head(name) if part == HEAD else export(load_body(name, int(part), update))
     unfinished = path.with_suffix(".part")
     unfinished.write_bytes((quantise(graph) if precision == "int8" else graph).SerializeToString())
     unfinished.replace(path)
 
 
 if __name__ == "__main__":
-    write_graph(
-        sys.argv[1],
-        int(sys.argv[2]),
-        sys.argv[3],
-        Path(sys.argv[4]),
-        safetensors.torch.load(sys.stdin.buffer.read()),
-    )
+    name, part, precision, path = sys.argv[1:]
+    write_graph(name, part, precision, Path(path), safetensors.numpy.load(sys.stdin.buffer.read()))

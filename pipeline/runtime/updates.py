@@ -2,23 +2,19 @@
 
 from collections.abc import Mapping
 
-import safetensors.torch
-import torch
+import numpy as np
+import safetensors.numpy
 
 from pipeline.versions import fingerprint
 
 # A linear layer gains the product of "LAYER.up" and "LAYER.down". Each row of an embedding table gains
 # the row of "LAYER.down" that "LAYER.rows" names.
-Update = Mapping[str, torch.Tensor]
+Update = Mapping[str, np.ndarray]
 
 
-@torch.no_grad()
-def apply_update(body: torch.nn.Module, update: Update) -> None:
-    for layer in {name.rpartition(".")[0] for name in update}:
-        down, rows = update[f"{layer}.down"].float(), update.get(f"{layer}.rows")
-        change = update[f"{layer}.up"].float() @ down if rows is None else down[rows.long()]
-        body.get_parameter(f"{layer}.weight").add_(change)
+def packed(update: Update) -> bytes:
+    return safetensors.numpy.save(dict(update))
 
 
 def updated_version(version: str, update: Update | None) -> str:
-    return fingerprint(version, safetensors.torch.save(dict(update))) if update else version
+    return fingerprint(version, packed(update)) if update else version

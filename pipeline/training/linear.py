@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 
-from pipeline.classifying.ngrams import BUCKETS, Ngrams, features_of
+from pipeline.classifying.ngrams import BUCKETS, features_of
 from pipeline.classifying.tokens import tokenise
+from pipeline.classifying.trainable_ngrams import Ngrams
 from pipeline.training.dataset import Dataset
 from pipeline.training.losses import harm_loss, label_loss
 

@@ -9,10 +9,11 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from pipeline.classifying.checkpoint import EXAMPLES, FORMAT, MANIFEST, Manifest, own_tensors
+from pipeline.classifying.checkpoint import EXAMPLES, FORMAT, MANIFEST, Manifest
 from pipeline.classifying.compact import CompactEmbedding
 from pipeline.classifying.encoded import FrozenEmbedding
-from pipeline.classifying.model import Model
+from pipeline.classifying.model import Model, own_tensors
+from pipeline.runtime.updates import packed
 from pipeline.training.card import model_card
 
 
@@ -35,7 +36,7 @@ def save_model(model: Model, folder: Path) -> None:
     }
     if model.encoded and model.plan.tuning:
         update = cast(FrozenEmbedding, model.encoded.embedding).update
-        files["update.safetensors"] = safetensors.torch.save(update)
+        files["update.safetensors"] = packed(update)
     manifest = Manifest(
         format=FORMAT,
         plan=model.plan,

@@ -14,10 +14,10 @@ from pipeline.classifying.encoded import FrozenEmbedding, encoder_embedding
 from pipeline.classifying.examples import GENERAL, Example, tally
 from pipeline.classifying.model import Model
 from pipeline.classifying.network import Tad
-from pipeline.classifying.ngrams import Ngrams
 from pipeline.classifying.options import Plan, Schedule, Tuning
 from pipeline.classifying.passages import Passage
 from pipeline.classifying.questions import Heads
+from pipeline.classifying.trainable_ngrams import Ngrams
 from pipeline.classifying.wording.search import WordingSearch
 from pipeline.errors import DecloakError
 from pipeline.training.calibration import calibrate

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from pipeline.classifying.encoded import FrozenEmbedding
 from pipeline.classifying.options import Tuning
-from pipeline.runtime.encoder import load_body
+from pipeline.runtime.torch_encoder import load_body
 from pipeline.text.sounds import readings
 from pipeline.text.tables import shipped_tables
 from pipeline.training.quantised import QuantisedLinear
@@ -88,7 +88,8 @@ def tuning(embedding: FrozenEmbedding, options: Tuning) -> Iterator[None]:
             layers[name] = LowRankLinear(_fastest(module, device), options.rank)
         elif options.sounds and module is body.get_input_embeddings():
             tokenizer = embedding.reader.tokenizer
-            layers[name] = SoundedEmbedding(module, tokenizer.convert_ids_to_tokens(range(len(tokenizer))))
+            tokens = [tokenizer.id_to_token(each) or "" for each in range(tokenizer.get_vocab_size())]
+            layers[name] = SoundedEmbedding(module, tokens)
         elif isinstance(module, nn.Dropout):
             module.p = 0  # slow on a CPU, and so brief a pass does not overfit
     for name, layer in layers.items():
@@ -106,7 +107,7 @@ def tuning(embedding: FrozenEmbedding, options: Tuning) -> Iterator[None]:
         del embedding.low_rank
         embedding.states_from = None
     embedding.update = {
-        f"{name}.{part}": tensor.detach().cpu()
+        f"{name}.{part}": tensor.detach().cpu().numpy()
         for name, layer in layers.items()
         for part, tensor in layer.update().items()
     }

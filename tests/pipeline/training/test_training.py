@@ -10,7 +10,7 @@ from pipeline.classifying.examples import Example
 from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS, Tuning
 from pipeline.classifying.passages import Passage
 from pipeline.errors import DecloakError
-from pipeline.runtime.encoder import load_body
+from pipeline.runtime.torch_encoder import load_body
 from pipeline.training.adaptation import adapt
 from pipeline.training.dataset import passages_of, split
 from pipeline.training.saving import save_model
@@ -198,7 +198,7 @@ def test_a_tuned_encoder_is_saved_as_a_small_update_and_served_with_it(examples,
 
     ids = [loaded.encoded.embedding.row(passages[0]).ids.tolist()]
     tuned, plain = (load_body(choice.name, 1, each) for each in (model.encoded.embedding.update, None))
-    served = loaded.encoded.embedding.reader.encode(ids)
+    served = torch.from_numpy(loaded.encoded.embedding.reader.encode(ids))
     errors = [(served - body(torch.tensor(ids)).last_hidden_state[0]).norm() for body in (tuned, plain)]
     assert errors[0] < errors[1] / 2
 
