@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.cache_utils import DynamicCache, DynamicLayer
 
 from pipeline.filtering.scorer import Swap, within
 from pipeline.runtime.batches import TokenBatcher, padded
@@ -25,9 +26,25 @@ class CausalScorer:
         self._first = next(token for token in first_tokens if token is not None)
         self._room = (getattr(self._model.config, "max_position_embeddings", 4096) - 1) // TOKENS_A_CHARACTER
         # Each token has a whole vocabulary of logits, so batches are small.
-        self._batcher = TokenBatcher(8192 if device.type == "cuda" else 256, padding=1)
+        budget = 8192 if device.type == "cuda" else 256
+        self._batcher = TokenBatcher(budget, padding=budget)
         self.version = model_version(name, precision_name(device))
         self.tokens_read = 0
+        self._shares_prefixes = self._has_plain_cache()
+
+    def _padded(self, rows: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        ids, mask = (torch.from_numpy(each).to(self._device) for each in padded(rows))
+        return ids, mask
+
+    @torch.no_grad()
+    def _has_plain_cache(self) -> bool:
+        """A mask can hide part of a sentence only where every layer keeps a key and a value for each token."""
+        try:
+            output = self._model(input_ids=self._padded([[self._first] * 2])[0], use_cache=True)
+        except (ValueError, NotImplementedError):
+            return False
+        cache: Any = getattr(output, "past_key_values", None)
+        return type(cache) is DynamicCache and all(type(layer) is DynamicLayer for layer in cache.layers)
 
     def prob_diff(self, swaps: Sequence[Swap]) -> list[float]:
         """Equation 5: log P(sentence) - log P(the sentence with the word in it)."""
@@ -51,7 +68,10 @@ class CausalScorer:
         """
         encoded = self._tokenizer([sentence, *variants], add_special_tokens=False, split_special_tokens=True)
         tokens, *rows = ([self._first, *row] for row in encoded["input_ids"])
-        ids, mask = padded([tokens], self._device)
+        if not self._shares_prefixes:
+            own, *others = self._whole([tokens, *rows])
+            return {variant: own - other for variant, other in zip(variants, others, strict=True)}
+        ids, mask = self._padded([tokens])
         output = self._model(input_ids=ids, use_cache=True)
         log_probs = _next_token_log_probs(output.logits, ids, mask)[0]
         # The last shared token is read again, for its prediction of the first one that differs.
@@ -71,10 +91,23 @@ class CausalScorer:
             for at, log_prob in zip(batch, found, strict=True)
         }
 
+    def _whole(self, rows: list[list[int]]) -> list[float]:
+        """Each row's log probability. No token sees the padding, which comes after it."""
+
+        def forward(batch: list[int]) -> list[float]:
+            ids, mask = self._padded([rows[at] for at in batch])
+            logits = self._model(input_ids=ids, use_cache=False).logits
+            return _next_token_log_probs(logits, ids, mask).sum(1).tolist()
+
+        self.tokens_read += sum(map(len, rows))
+        done = self._batcher.run([len(row) for row in rows], forward)
+        found = {at: each for batch, log_probs in done for at, each in zip(batch, log_probs, strict=True)}
+        return [found[at] for at in range(len(rows))]
+
     def _continue(self, cache: Any, cached: int, shared: list[int], tails: list[list[int]]) -> list[float]:
         """The log probability of each tail, which sees only its own share of the cached sentence."""
         cache.batch_repeat_interleave(len(tails))
-        ids, mask = padded(tails, self._device)
+        ids, mask = self._padded(tails)
         starts = torch.tensor(shared, device=self._device)[:, None]
         visible = torch.cat([torch.arange(cached, device=self._device) < starts, mask], dim=1)
         positions = (starts + torch.arange(ids.shape[1], device=self._device)) * mask

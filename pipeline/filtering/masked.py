@@ -5,14 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from statistics import fmean
-from typing import Any, NamedTuple
-
-import torch
-from transformers import AutoModelForMaskedLM
+from typing import NamedTuple
 
 from pipeline.filtering.scorer import Swap, within
 from pipeline.runtime.encoder import Encoder
-from pipeline.runtime.hub import load_pretrained
 
 HEAD_ROWS = 256  # masked positions that go through the vocabulary head at once
 QUICK_CONTEXT = 5  # characters on each side of a longer word
@@ -28,31 +24,13 @@ class Blank(NamedTuple):
     token: int
 
 
-class VocabularyHead:
-    """A masked model's head alone, so that it runs at masked positions only, whatever ran the body."""
-
-    def __init__(self, name: str, device: torch.device) -> None:
-        model = load_pretrained(AutoModelForMaskedLM, name, num_hidden_layers=0, dtype=torch.float32)
-        self._model = model.eval().to(device)
-
-    @torch.no_grad()
-    def __call__(self, states: torch.Tensor) -> torch.Tensor:
-        def substitute(_body: Any, _inputs: Any, output: Any) -> None:
-            output.last_hidden_state = states[None]
-
-        with self._model.base_model.register_forward_hook(substitute):
-            any_token = torch.ones(1, 1, dtype=torch.long, device=states.device)
-            return self._model(input_ids=any_token).logits[0].log_softmax(-1)
-
-
 class MaskedScorer:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._head = VocabularyHead(encoder.name, encoder.device)
-        tokenizer = encoder.tokenizer
-        self._vocabulary: dict[str, int] = tokenizer.get_vocab()
-        self._unknown, self._mask = tokenizer.unk_token_id, tokenizer.mask_token_id
-        self._first, self._last = tokenizer.cls_token_id, tokenizer.sep_token_id
+        encoder.load_head()
+        self._vocabulary: dict[str, int] = encoder.tokenizer.get_vocab()
+        self._unknown, self._mask = encoder.special_ids["unk"], encoder.special_ids["mask"]
+        self._first, self._last = encoder.special_ids["cls"], encoder.special_ids["sep"]
         self._wordpieces = lru_cache(1024)(self._split)
         self.version = encoder.version
 
@@ -65,9 +43,7 @@ class MaskedScorer:
 
     def _split(self, text: str) -> list[int]:
         """Context is tokenised as the model knows it, in no more tokens than it has characters."""
-        return self._encoder.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)[
-            : len(text)
-        ]
+        return self._encoder.tokenizer.encode(text, add_special_tokens=False).ids[: len(text)]
 
     def _context(self, swap: Swap) -> tuple[list[int], list[int]]:
         before, _, _, after = within(swap, self._encoder.max_tokens - 2)
@@ -103,10 +79,9 @@ class MaskedScorer:
                 ),
                 strict=True,
             )
-            log_probs = self._head(states[start : start + HEAD_ROWS])
-            found.update(
-                zip(chunk, log_probs[list(lines), [blank.token for blank in chunk]].tolist(), strict=True)
-            )
+            tokens = [blank.token for blank in chunk]
+            log_probs = self._encoder.log_probs(states[start : start + HEAD_ROWS], list(lines), tokens)
+            found.update(zip(chunk, log_probs, strict=True))
         return found
 
     def prob_diff(self, swaps: Sequence[Swap]) -> list[float]:

@@ -27,16 +27,14 @@ def model_names(choices: Sequence[str]) -> dict[str, str]:
 
 
 def load_scorer(language: str, name: str, settings: PipelineSettings) -> "Scorer":
-    from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig
-
-    from pipeline.filtering.causal import CausalScorer
     from pipeline.filtering.masked import MaskedScorer
     from pipeline.runtime import load_encoder
     from pipeline.runtime.devices import pick_device
-    from pipeline.runtime.hub import load_pretrained
+    from pipeline.runtime.traits import traits_of
 
-    config = load_pretrained(AutoConfig, name)
-    if type(config) not in MODEL_FOR_MASKED_LM_MAPPING or getattr(config, "is_decoder", False):
+    if not traits_of(name).is_masked:
+        from pipeline.filtering.causal import CausalScorer
+
         return CausalScorer(name, pick_device(settings.device, settings.threads))
     if language != "zh":
         raise DecloakError(f"--lm {language}={name}: masked models score only Chinese. Name a causal model.")

@@ -21,6 +21,6 @@ def open_session(graph: Path | bytes, threads: int | None) -> onnxruntime.Infere
     # Threads that spin while they wait would starve the other stages.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = (
-        False  # it keeps a plan for each shape of batch, and a stream's seldom repeat
+        False  # a plan for each shape of batch would pile up
     )
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
