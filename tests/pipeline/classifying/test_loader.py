@@ -8,6 +8,7 @@ import pytest
 import safetensors.torch
 from structlog.testing import capture_logs
 
+from pipeline.classifying import loader
 from pipeline.classifying.checkpoint import FILES, MANIFEST, SHIPPED, Checkpoint
 from pipeline.errors import DecloakError
 from pipeline.records import Comment
@@ -112,14 +113,14 @@ def test_a_diverged_model_fails_the_check_at_the_start_too(tmp_path):
 def test_the_old_model_answers_while_the_new_one_loads(tmp_path, monkeypatch):
     stages = stages_with(point(tmp_path / "live", always("normal", tmp_path / "old")))
     judge(stages)
-    loading, may_finish, load = threading.Event(), threading.Event(), Checkpoint.load
+    loading, may_finish, load = threading.Event(), threading.Event(), loader.served_model
 
     def slow_load(*arguments, **options):
         loading.set()
         assert may_finish.wait(120)
         return load(*arguments, **options)
 
-    monkeypatch.setattr(Checkpoint, "load", slow_load)
+    monkeypatch.setattr(loader, "served_model", slow_load)
     reloader = ModelReloader(stages)
     reloader.start()
     try:

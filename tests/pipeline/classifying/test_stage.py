@@ -139,7 +139,7 @@ def test_two_models_for_one_language_are_refused(tmp_path):
 def test_the_check_reaches_a_network_that_sure_comments_do_not(fast):
     stage = ClassifyStage(PipelineSettings())
     stage.check()
-    stage.models["zh"].encoded.embedding.projection = None
+    stage.models["zh"].encoded.embedding.inputs = None
     assert stage(unveiled(fast, ["今天天气真好"]))[0].label == "normal"
     with pytest.raises(TypeError):
         stage.check()

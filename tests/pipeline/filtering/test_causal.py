@@ -1,6 +1,6 @@
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from pipeline.errors import DecloakError
 from pipeline.filtering.causal import CausalScorer
@@ -29,20 +29,45 @@ def scorer():
     return load_scorer("zh", MODEL, PipelineSettings(device="cpu"))
 
 
-def test_sharing_prefixes_equals_scoring_whole_sentences(scorer):
-    tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModelForCausalLM.from_pretrained(MODEL)
+def literally(name):
+    """Each swap's difference from two whole sentences, and the tokens that this took."""
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForCausalLM.from_pretrained(name)
     plain_tokens = 0
 
     def log_probability(sentence):
         nonlocal plain_tokens
         ids = torch.tensor([[tokenizer.bos_token_id, *tokenizer.encode(sentence, split_special_tokens=True)]])
         plain_tokens += ids.numel()
-        return -model(ids, labels=ids).loss.item() * (ids.numel() - 1)
+        return -model(ids, labels=ids, use_cache=False).loss.item() * (ids.numel() - 1)
 
     expected = [
         log_probability(before + surface + after) - log_probability(before + word + after)
         for before, surface, word, after in SWAPS
     ]
+    return expected, plain_tokens
+
+
+@pytest.mark.parametrize(
+    ("kind", "own"),
+    [
+        ("mamba", {}),
+        ("lfm2", {"layer_types": ["conv", "full_attention"], "block_multiple_of": 8}),
+        ("qwen3_next", {"layer_types": ["linear_attention", "full_attention"], "mlp_only_layers": [0, 1]}),
+    ],
+)
+def test_a_model_whose_cache_cannot_be_shared_scores_whole_sentences(tmp_path, kind, own):
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "num_key_value_heads": 2}
+    config = AutoConfig.for_model(kind, vocab_size=len(tokenizer), num_hidden_layers=2, **sizes, **own)
+    torch.manual_seed(0)
+    AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    scorer = CausalScorer(str(tmp_path), torch.device("cpu"))
+    assert scorer.prob_diff(SWAPS) == pytest.approx(literally(tmp_path)[0], abs=0.01)
+
+
+def test_sharing_prefixes_equals_scoring_whole_sentences(scorer):
+    expected, plain_tokens = literally(MODEL)
     already = scorer.tokens_read
     assert isinstance(scorer, CausalScorer)
     assert scorer.prob_diff(SWAPS) == pytest.approx(expected, abs=0.01)

@@ -1,12 +1,16 @@
+import numpy as np
 import pytest
 import torch
+from transformers import AutoTokenizer
 
 from pipeline.errors import DecloakError
 from pipeline.filtering.models import DEFAULT_MODEL
 from pipeline.runtime import load_encoder
 from pipeline.runtime.batches import TokenBatcher
 from pipeline.runtime.devices import pick_device
-from pipeline.runtime.encoder import TorchEncoder, load_body
+from pipeline.runtime.hub import PINNED, load_pretrained
+from pipeline.runtime.traits import _traits, traits_of
+from pipeline.runtime.torch_encoder import TorchEncoder, load_body
 
 pytestmark = pytest.mark.slow
 
@@ -25,15 +29,34 @@ def fp32():
 
 @pytest.fixture(scope="module")
 def rows(int8):
-    return int8.tokenizer(TEXTS)["input_ids"]
+    return [int8.tokenizer.encode(text).ids for text in TEXTS]
 
 
 def test_a_row_gives_the_same_int8_states_alone_and_in_a_batch(int8, rows):
-    assert torch.equal(int8.encode(rows), torch.cat([int8.encode([row]) for row in rows]))
+    assert np.array_equal(int8.encode(rows), np.concatenate([int8.encode([row]) for row in rows]))
 
 
 def test_int8_stays_close_to_fp32(int8, fp32, rows):
-    assert torch.cosine_similarity(int8.encode(rows), fp32.encode(rows)).mean() > 0.97
+    assert torch.cosine_similarity(torch.from_numpy(int8.encode(rows)), fp32.encode(rows)).mean() > 0.97
+
+
+def test_the_int8_vocabulary_head_stays_close_to_fp32(int8, fp32, rows):
+    int8.load_head()
+    fp32.load_head()
+    states, lines = fp32.encode(rows[:1]), list(range(1, len(rows[0]) - 1))
+    tokens = rows[1][1:-1]
+    expected = fp32.log_probs(states, lines, tokens)
+    assert int8.log_probs(states.numpy(), lines, tokens) == pytest.approx(expected, abs=0.5)
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_the_cached_tokenizer_splits_as_transformers_does(name):
+    traits_of(name)
+    _traits.cache_clear()  # so that it is read from its file
+    text = "Héllo [SEP] WORLD，你好🙂 iPhone16 " * 100
+    expected = load_pretrained(AutoTokenizer, name)(text, return_offsets_mapping=True, split_special_tokens=True)
+    found = traits_of(name).tokenizer.encode(text)
+    assert (found.ids, found.offsets) == (expected["input_ids"], expected["offset_mapping"])
 
 
 def test_another_precision_is_another_version(int8, fp32):
@@ -42,7 +65,7 @@ def test_another_precision_is_another_version(int8, fp32):
 
 def test_padding_as_on_a_gpu_changes_nothing(fp32, rows):
     alone = torch.cat([fp32.encode([row], [[1]]) for row in rows])
-    fp32.batcher = TokenBatcher(1024, padding=1)
+    fp32.batcher = TokenBatcher.for_gpu()
     torch.testing.assert_close(fp32.encode(rows, [[1]] * len(rows)), alone, atol=1e-3, rtol=0)
 
 

@@ -55,6 +55,7 @@ def full_cache():
 def test_after_download_nothing_is_asked_of_the_hub_or_written_to_the_cache(full_cache, silent_hub, tmp_path):
     linked_copy(Path(HF_HUB_CACHE), tmp_path / "hub", "models--*/snapshots/*/*")
     linked_copy(user_cache_path("decloak"), tmp_path / "decloak", "*.onnx")
+    linked_copy(user_cache_path("decloak"), tmp_path / "decloak", "tokenizer-*.json")
     before = set(tmp_path.rglob("*"))
 
     command = [*DECLOAK, "download", "--device", "cpu"]

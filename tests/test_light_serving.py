@@ -1,0 +1,34 @@
+"""Serving on a CPU leaves the training libraries alone: they take seconds and most of a worker's memory."""
+
+import subprocess
+import sys
+
+import pytest
+
+SERVE = """
+import sys
+import agents.worker, decloak.cli
+from pipeline.records import Comment
+from pipeline.settings import PipelineSettings
+from pipeline.stages import Stages
+
+stages = Stages(PipelineSettings(profile=sys.argv[1], device="cpu"))
+stages.filter.check()
+stages.classify.check()
+texts = ["你就是个辣鸡", "ni men dou shi pian zi", "what an 1d10t", "今天天气不错。不过他真烦人"]
+assert all(each.label for each in stages.moderate([Comment("", text) for text in texts]))
+assert stages.classify.attention(texts[0])
+print(*sorted({"torch", "transformers", "scipy", "sklearn"} & sys.modules.keys()))
+"""
+
+
+def imported(profile):
+    return subprocess.run([sys.executable, "-c", SERVE, profile], stdout=subprocess.PIPE, check=True).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("profile", ["fast", "balanced"])
+def test_serving_on_a_cpu_imports_no_training_library(profile):
+    if profile != "fast":
+        imported(profile)  # an empty cache is filled with their help
+    assert imported(profile).split() == []
