@@ -38,7 +38,7 @@ class CausalScorer:
 
     @torch.no_grad()
     def _has_plain_cache(self) -> bool:
-        """A mask can hide part of a sentence only where every layer keeps a key and a value for each token."""
+        """A mask can hide part of a sentence only if every layer keeps a key and a value a token."""
         try:
             output = self._model(input_ids=self._padded([[self._first] * 2])[0], use_cache=True)
         except (ValueError, NotImplementedError):

@@ -20,7 +20,5 @@ def open_session(graph: Path | bytes, threads: int | None) -> onnxruntime.Infere
     options.intra_op_num_threads = threads or _default_threads()
     # Threads that spin while they wait would starve the other stages.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_mem_pattern = (
-        False  # a plan for each shape of batch would pile up
-    )
+    options.enable_mem_pattern = False  # a plan for each shape of batch would pile up
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -19,7 +19,11 @@ def excerpts(windows, ngrams):
 
 
 def test_a_window_has_the_same_excerpts_in_any_batch(ngrams):
-    texts = ["nice work, you stupid bitch, well done. see you soon", "hi", "go to hell. i like the cake a lot"]
+    texts = [
+        "nice work, you stupid bitch, well done. see you soon",
+        "hi",
+        "go to hell. i like the cake a lot",
+    ]
     windows = [Passage(text, (Mark(0, 2, 2, 2),)) for text in texts]
     alone = [(row, *each[1:]) for row, window in enumerate(windows) for each in excerpts([window], ngrams)]
     assert excerpts(windows, ngrams) == alone != []

@@ -18,7 +18,9 @@ from pipeline.classifying.questions import Heads, answers_of
 from pipeline.classifying.tokens import TOKEN, TokenBatch, tokenise
 from pipeline.classifying.trainable_ngrams import Ngrams
 from pipeline.errors import DecloakError
+from pipeline.runtime.torch_encoder import load_body
 from pipeline.training.saving import save_model
+from tests.support.checkpoints import tuned_checkpoint
 
 CPU = torch.device("cpu")
 PASSAGES = [
@@ -75,6 +77,25 @@ def test_each_architecture_answers_as_in_torch(tmp_path, off, heads):
 def test_the_shipped_models_answer_as_in_torch(language, profile):
     checkpoint, compact_only = Checkpoint(SHIPPED[language]), profile == "fast"
     assert_agree(load_onnx_model(checkpoint, compact_only), checkpoint.load(CPU, compact_only=compact_only))
+
+
+@pytest.mark.slow
+def test_harms_and_an_update_with_sounds_are_served_as_they_were_trained(tmp_path):
+    checkpoint = tuned_checkpoint(tmp_path)
+    served, trained = load_onnx_model(checkpoint), checkpoint.load(CPU)
+    assert_agree(served, trained)
+    assert all(len(each.harms) == 3 for each in served.assess(PASSAGES))
+
+    update, encoder = checkpoint.update(), checkpoint.manifest.plan.encoder
+    sounds = {name: array for name, array in update.items() if name.startswith("embeddings.")}
+    low_rank = {name: array for name, array in update.items() if name not in sounds}
+    ids = [served.encoded.embedding.row(PASSAGES[0]).ids.tolist()]
+    states = torch.from_numpy(served.encoded.embedding.reader.encode(ids))
+    with_both, *with_one = (
+        (states - load_body(encoder.name, encoder.layers, each)(torch.tensor(ids))[0][0]).norm()
+        for each in (update, sounds, low_rank)
+    )
+    assert with_both < min(with_one) / 3
 
 
 def test_a_passage_scores_the_same_alone_and_in_a_batch():

@@ -9,8 +9,8 @@ from pipeline.runtime import load_encoder
 from pipeline.runtime.batches import TokenBatcher
 from pipeline.runtime.devices import pick_device
 from pipeline.runtime.hub import PINNED, load_pretrained
-from pipeline.runtime.traits import _traits, traits_of
 from pipeline.runtime.torch_encoder import TorchEncoder, load_body
+from pipeline.runtime.traits import _traits, traits_of
 
 pytestmark = pytest.mark.slow
 
@@ -54,7 +54,9 @@ def test_the_cached_tokenizer_splits_as_transformers_does(name):
     traits_of(name)
     _traits.cache_clear()  # so that it is read from its file
     text = "Héllo [SEP] WORLD，你好🙂 iPhone16 " * 100
-    expected = load_pretrained(AutoTokenizer, name)(text, return_offsets_mapping=True, split_special_tokens=True)
+    expected = load_pretrained(AutoTokenizer, name)(
+        text, return_offsets_mapping=True, split_special_tokens=True
+    )
     found = traits_of(name).tokenizer.encode(text)
     assert (found.ids, found.offsets) == (expected["input_ids"], expected["offset_mapping"])
 
