@@ -69,7 +69,8 @@ def test_after_download_nothing_is_asked_of_the_hub_or_written_to_the_cache(full
 
 
 def test_an_empty_cache_and_a_silent_hub_give_one_line(silent_hub, tmp_path):
-    result = run([*DECLOAK, "download"], silent_hub.getsockname()[1], HF_HUB_CACHE=str(tmp_path))
+    where = {"HF_HUB_CACHE": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}  # a graph needs no hub
+    result = run([*DECLOAK, "download"], silent_hub.getsockname()[1], **where)
 
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1 and "HF_ENDPOINT" in line and "Timeout" in line
