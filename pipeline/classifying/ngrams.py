@@ -18,7 +18,7 @@ FEWEST_TOKENS = 4  # a shorter part is rated as if this long, or one odd pair of
 
 Features = tuple[np.ndarray, np.ndarray]  # buckets and their values
 
-_HASHES = Memo(lambda key: zlib.crc32(key.encode()))
+_HASHES: Memo[str, int] = Memo(lambda key: zlib.crc32(key.encode()))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TOKENS_BEFORE = np.array([0, 0, 1, 1, 2])[:, None]  # that each kind of n-gram needs
 
