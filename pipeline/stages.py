@@ -1,6 +1,8 @@
 """The three stages behind one object. Files, Kafka, replay and HTTP all call it."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,18 @@ if TYPE_CHECKING:
     from pipeline.classifying.stage import ClassifyStage
     from pipeline.filtering.stage import FilterStage
     from pipeline.matching.stage import MatchStage
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Loading makes a million objects and next to no garbage, so looking for it only slows the start."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 class Stages:
@@ -24,18 +38,21 @@ class Stages:
         self._follow_edits = follow_edits
 
     @cached_property
+    @_without_collecting()
     def match(self) -> "MatchStage":
         from pipeline.matching.stage import MatchStage
 
         return MatchStage(self.settings, self._follow_edits)
 
     @cached_property
+    @_without_collecting()
     def filter(self) -> "FilterStage":
         from pipeline.filtering.stage import FilterStage
 
         return FilterStage(self.settings)
 
     @cached_property
+    @_without_collecting()
     def classify(self) -> "ClassifyStage":
         from pipeline.classifying.stage import ClassifyStage
 

@@ -20,7 +20,7 @@ stages.classify.check()
 texts = ["你就是个辣鸡", "ni men dou shi pian zi", "what an 1d10t", "今天天气不错。不过他真烦人"]
 assert all(each.label for each in stages.moderate([Comment("", text) for text in texts]))
 assert stages.classify.attention(texts[0])
-print(*sorted({"torch", "transformers", "scipy", "sklearn"} & sys.modules.keys()))
+print(*sorted({"torch", "transformers", "scipy", "sklearn", "onnx", "pypinyin"} & sys.modules.keys()))
 """
 
 

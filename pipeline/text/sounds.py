@@ -1,28 +1,42 @@
 """The homophone graph of C2TU §3.1.1, kept as sounds so that it covers every Han character."""
 
+import unicodedata
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import cache
 
-from pypinyin.contrib.tone_convert import to_normal
-from pypinyin.pinyin_dict import pinyin_dict
+import orjson
+
+from pipeline.text.library_data import data_file
 
 CONFUSED_INITIALS = (("n", "l"), ("zh", "z"), ("ch", "c"), ("sh", "s"))
 
-_toneless = cache(to_normal)
+_TONES = dict.fromkeys([0x300, 0x301, 0x304, 0x30C])
 
 
-@lru_cache(1 << 16)
+@cache
+def _toneless(pinyin: str) -> str:
+    unmarked = unicodedata.normalize("NFD", pinyin).translate(_TONES)
+    return unicodedata.normalize("NFC", unmarked).replace("ü", "v")
+
+
+@cache
+def _readings() -> dict[str, tuple[str, ...]]:
+    """pypinyin's table of characters. Importing it would load its phrases too."""
+    listed = orjson.loads(data_file("pypinyin", "pinyin_dict.json").read_bytes())
+    sounds = {each: tuple(dict.fromkeys(map(_toneless, each.split(",")))) for each in set(listed.values())}
+    return {chr(int(code)): sounds[each] for code, each in listed.items()}
+
+
 def readings(character: str) -> tuple[str, ...]:
     """Every toneless pinyin of a character, the usual one first. None, if it is not Han."""
-    listed = pinyin_dict.get(ord(character))
-    return tuple(dict.fromkeys(map(_toneless, listed.split(",")))) if listed else ()
+    return _readings().get(character, ())
 
 
 @cache
 def _by_sound(first: int | None) -> dict[str, list[str]]:
     characters = defaultdict(list)
-    for character in map(chr, pinyin_dict):
-        for sound in readings(character)[:first]:
+    for character, sounds in _readings().items():
+        for sound in sounds[:first]:
             characters[sound].append(character)
     return dict(characters)
 

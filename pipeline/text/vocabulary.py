@@ -3,14 +3,18 @@
 Frequencies are on the Zipf scale: log10 of a word's uses in a billion words. Each table loads on first use.
 """
 
+import gzip
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+import msgpack
+
 from lexicons.lexicon import NEUTRAL
 from lexicons.loader import BUNDLED, load_lexicon
 from pipeline.text.folding import fold
+from pipeline.text.library_data import data_file
 from pipeline.text.sounds import readings
 
 CERTAIN = 9.0  # the frequency of a word that is every word
@@ -20,25 +24,29 @@ RAREST = 1.7  # `word_frequency` knows no rarer word
 LATIN_SCRIPT = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
 
 
-def _frequencies(language: str, floor: float) -> Iterator[tuple[str, float]]:
-    import wordfreq
+def _bands(language: str, floor: float) -> Iterator[tuple[list[str], float]]:
+    """wordfreq's words of each frequency, the commonest first."""
+    path = data_file("wordfreq", f"data/{'small' if floor >= RARE else 'large'}_{language}.msgpack.gz")
+    unpacker = msgpack.Unpacker()
+    unpacker.feed(gzip.decompress(path.read_bytes()))
+    bands = unpacker.read_array_header() - 1
+    unpacker.skip()  # the header
+    for centibels in range(min(bands, round((CERTAIN - floor) * 100))):
+        yield unpacker.unpack(), CERTAIN - centibels / 100
 
-    bands = wordfreq.read_cBpack(
-        wordfreq.available_languages("small" if floor >= RARE else "large")[language]
-    )
-    for centibels, words in enumerate(bands[: round((CERTAIN - floor) * 100)]):
-        frequency = CERTAIN - centibels / 100
-        yield from ((word, frequency) for word in words)
+
+def _frequencies(language: str, floor: float) -> dict[str, float]:
+    return {word: frequency for words, frequency in _bands(language, floor) for word in words}
 
 
 @cache
 def english() -> dict[str, float]:
-    return dict(_frequencies("en", RARE))
+    return _frequencies("en", RARE)
 
 
 @cache
 def _with_rare_words(language: str) -> dict[str, float]:
-    return dict(_frequencies(language, RAREST))
+    return _frequencies(language, RAREST)
 
 
 def word_frequency(word: str, language: str) -> float:
@@ -52,7 +60,7 @@ def other_languages() -> dict[str, tuple[tuple[str, float], ...]]:
     table: dict[str, tuple[tuple[str, float], ...]] = defaultdict(tuple)
     for language in LATIN_SCRIPT.split():
         commonest: dict[str, float] = {}
-        for word, frequency in _frequencies(language, COMMON):
+        for word, frequency in _frequencies(language, COMMON).items():
             commonest.setdefault(word if word.isascii() else fold(word), frequency)
         for word, frequency in commonest.items():
             table[word] += ((language, frequency),)
@@ -62,7 +70,7 @@ def other_languages() -> dict[str, tuple[tuple[str, float], ...]]:
 @cache
 def pinyin() -> dict[str, float]:
     uses: Counter[str] = Counter()
-    for word, frequency in _frequencies("zh", COMMON):
+    for word, frequency in _frequencies("zh", COMMON).items():
         for character in word:
             uses.update(dict.fromkeys(readings(character)[:1], round(10**frequency)))
     total = uses.total()

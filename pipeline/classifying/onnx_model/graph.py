@@ -62,9 +62,9 @@ class TadGraph(GraphBuilder):
         if heads.harms:
             representation = self.op("Concat", self.op("ReduceMean", specific, [1]), context, axis=-1)
             answers.append(self._linear("harm_output", representation))
-        self.output("answers", self.op("Concat", *answers, axis=-1))
-        self.output("domains", domains)
-        self.output("attention", attention)
+        self.output("answers", self.op("Concat", *answers, axis=-1), 3)
+        self.output("domains", domains, 3)
+        self.output("attention", attention, 3)
 
     def _linear(self, name: str, source: str) -> str:
         product = self.op("MatMul", source, self._arrays[f"{name}.weight"].T)
