@@ -63,6 +63,8 @@ class MaskedScorer:
         wanted: dict[tuple[int, ...], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
         for row, position, token in blanks:
             wanted[row][position].add(token)
+        if not wanted:
+            return {}
         states = self._encoder.encode(list(wanted), [list(positions) for positions in wanted.values()])
         asked = [
             [Blank(row, position, token) for token in tokens]
@@ -120,7 +122,14 @@ class MaskedScorer:
             ]
             for swap in words
         ]
-        known = self._log_probs(blank for side in sides for blanks in side for blank in blanks)
+        characters = [
+            (self._blanks(swap, swap.surface), self._blanks(swap, swap.word))
+            for swap in swaps
+            if len(swap.word) == 1
+        ]
+        known = self._log_probs(
+            blank for side in (*sides, *characters) for blanks in side for blank in blanks
+        )
 
         def log_surprisal(blanks: list[Blank]) -> float:
             return math.log(LEAST_SURPRISAL - sum(known[blank] for blank in blanks))
@@ -131,7 +140,9 @@ class MaskedScorer:
             + (fmean(known[blank] for blank in undone) - USUAL_UNDOING) / 2
             for surface, word, undone in sides
         )
-        of_characters = iter(self.prob_diff([swap for swap in swaps if len(swap.word) == 1]))
+        of_characters = (
+            fmean(known[blank] for blank in surface) - known[word[0]] for surface, word in characters
+        )
         return [next(of_words if len(swap.word) > 1 else of_characters) for swap in swaps]
 
     def _in_view(self, swap: Swap, shown: str, asked: str) -> list[Blank]:
