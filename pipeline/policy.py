@@ -62,9 +62,10 @@ class Rule(BaseModel):
     def fires(
         self, record: Unveiled, label: Label | None, scores: Scores, domain: str | None, harms: Scores
     ) -> bool:
-        choices = (self.label, label), (self.domain, domain), (self.language, record.language)
         return (
-            all(allowed is None or value in allowed for allowed, value in choices)
+            (self.label is None or label in self.label)
+            and (self.domain is None or domain in self.domain)
+            and (self.language is None or record.language in self.language)
             and self._reached_by(scores)
             and self._harms_reached_by(harms or {})
             and self._borne_out_by(record.spans)
@@ -72,15 +73,20 @@ class Rule(BaseModel):
         )
 
     def _harms_reached_by(self, harms: Mapping[str, float]) -> bool:
-        floors = {"threat": self.min_threat, "doxxing": self.min_doxxing, "sexual": self.min_sexual}
-        return all(floor is None or harms.get(harm, -1) >= floor for harm, floor in floors.items())
+        return (
+            (self.min_threat is None or harms.get("threat", -1) >= self.min_threat)
+            and (self.min_doxxing is None or harms.get("doxxing", -1) >= self.min_doxxing)
+            and (self.min_sexual is None or harms.get("sexual", -1) >= self.min_sexual)
+        )
 
     def _reached_by(self, scores: Scores) -> bool:
-        floors = self.min_abuse, self.min_offensive, self.min_hate
         if scores is None:
-            return floors == (None, None, None)
-        values = abuse_score(scores), scores["offensive"], scores["hate"]
-        return all(floor is None or value >= floor for floor, value in zip(floors, values, strict=True))
+            return (self.min_abuse, self.min_offensive, self.min_hate) == (None, None, None)
+        return (
+            (self.min_abuse is None or abuse_score(scores) >= self.min_abuse)
+            and (self.min_offensive is None or scores["offensive"] >= self.min_offensive)
+            and (self.min_hate is None or scores["hate"] >= self.min_hate)
+        )
 
     def _borne_out_by(self, spans: tuple[Span, ...]) -> bool:
         """One span must meet all three conditions. Group names and ordinary words (severity 0) meet none."""
@@ -154,10 +160,9 @@ class Policy(BaseModel):
         quotes_abuse: bool = False,
     ) -> tuple[Action, str]:
         """The action and name of the first rule that fires. Padding a comment never earns a milder one."""
-        fired = [
-            (rule.action, rule.name) for rule in self.rule if rule.fires(record, label, scores, domain, harms)
-        ]
-        decision = fired[0] if fired else (self.default, "default")
+        fired = (rule for rule in self.rule if rule.fires(record, label, scores, domain, harms))
+        first = next(fired, None)
+        decision = (first.action, first.name) if first else (self.default, "default")
         harshness = self.mild_to_harsh.index
         if quotes_abuse and harshness(decision[0]) < harshness(self.quoted or "review"):
             decision = self.quoted or "review", "quoted-abuse"

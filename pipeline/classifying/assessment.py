@@ -22,11 +22,14 @@ class Assessment(NamedTuple):
 
 
 def _rounded(scores: Sequence[float]) -> tuple[float, ...]:
-    return tuple(round(score, DECIMALS) for score in scores)
+    return tuple([round(score, DECIMALS) for score in scores])
 
 
 def worst(assessments: Sequence[Assessment]) -> Assessment:
     """The gravest label, and the highest toxicity, hate and harms, so that adding text softens nothing."""
+    if len(assessments) == 1:
+        ((scores, domain, only_harms),) = assessments
+        return Assessment(_rounded(scores), domain, _rounded(only_harms or ()) or None)
     gravest = max(assessments, key=lambda each: (LABELS.index(each.label), -each.scores[0]))
     toxicity = 1 - min(each.scores[0] for each in assessments)
     hate_share = gravest.scores[2] / max(sum(gravest.scores[1:]), 1e-12)

@@ -32,6 +32,8 @@ def _extends(outer: Candidate, inner: Candidate) -> bool:
 
 def without_overlaps(candidates: list[ScoredCandidate]) -> list[ScoredCandidate]:
     """The likeliest candidates that do not overlap, by place. A word inherits the odds of its parts."""
+    if len(candidates) < 2:
+        return candidates
     by_start: dict[int, list[ScoredCandidate]] = {}
     for scored in candidates:
         by_start.setdefault(scored.candidate.start, []).append(scored)
@@ -73,9 +75,10 @@ class CandidateSet:
         ]
         self.restored: list[Candidate] = []  # in order; context is read with these in place
         self.cut_short = False
-        hostility = Hostility(self.folded if self.scored else "", hostility_weights)
-        for scored in self.scored:
-            scored.hostility = hostility.around(scored.candidate.start, scored.candidate.end)
+        if self.scored:
+            hostility = Hostility(self.folded, hostility_weights)
+            for scored in self.scored:
+                scored.hostility = hostility.around(scored.candidate.start, scored.candidate.end)
 
     def restored_near(self, candidate: Candidate, reach: int) -> list[Candidate]:
         first = bisect_right(self.restored, candidate.start - reach, key=lambda each: each.end)

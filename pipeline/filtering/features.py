@@ -14,6 +14,7 @@ from pipeline.text.words import segments
 
 CONTEXT = 4  # characters on each side
 LEAST_LOG_PROB = -60
+FLUENCY = "first", "inner", "next", "after_next", "log_prob", "joins_left", "holds_together", "joins_right"
 
 Columns = dict[str, np.ndarray]  # by feature, one value a question
 Parts = tuple[str, str, str]  # what comes before a surface or its word, that itself, and what follows
@@ -120,20 +121,21 @@ class Features:
             lambda *key: np.fromiter(spelling.describe(*key).values(), np.float32)
         )
 
-    def trigram_gain(self, questions: Sequence[Question]) -> np.ndarray:
-        """That one feature, which costs a fraction of the rest."""
+    def fluency(self, questions: Sequence[Question]) -> np.ndarray:
+        """The features in FLUENCY, which cost a fraction of the rest, by feature, reading and question."""
         as_written, as_meant = _both_readings(questions)
-        log_probs = self._fluency(as_written + as_meant)["log_prob"]
-        return log_probs[len(questions) :] - log_probs[: len(questions)]
+        return self._fluency(as_written + as_meant).reshape(len(FLUENCY), 2, len(questions))
 
-    def measure(self, questions: Sequence[Question]) -> Columns:
-        """Every feature of one or more questions."""
+    def measure(self, questions: Sequence[Question], fluency: np.ndarray | None = None) -> Columns:
+        """Every feature of one or more questions. `fluency` spares working theirs out again."""
         as_written, as_meant = _both_readings(questions)
+        fluency = self.fluency(questions) if fluency is None else fluency
         written_words = [_segmentation(*parts) for parts in as_written]
-        surface = self._fluency(as_written) | _columns(written_words)
-        word = self._fluency(as_meant) | _columns([_segmentation(*parts) for parts in as_meant])
+        meant_words = [_segmentation(*parts) for parts in as_meant]
+        surface = dict(zip(FLUENCY, fluency[:, 0], strict=True)) | _columns(written_words)
+        word = dict(zip(FLUENCY, fluency[:, 1], strict=True)) | _columns(meant_words)
         in_context = {
-            "trigram_gain": word["log_prob"] - surface["log_prob"],
+            "trigram_gain": trigram_gain(fluency),
             "word_frequency_gain": word["words_log_prob"] - surface["words_log_prob"],
             **_of_both_readings(surface, word),
             **_columns(list(map(_surroundings, questions, as_written))),
@@ -148,7 +150,7 @@ class Features:
         masked = np.where(is_english, 0, np.array(list(in_context.values()), np.float32))
         return dict(zip(in_context, masked, strict=True)) | spelling
 
-    def _fluency(self, parts: list[Parts]) -> Columns:
+    def _fluency(self, parts: list[Parts]) -> np.ndarray:
         """The trigram model's view of each middle, and of the two characters that follow it."""
         reach = ORDER - 1
         pad = EDGE * reach
@@ -158,15 +160,12 @@ class Features:
         following = lengths.cumsum() - reach
         first = following + 2 * reach - lengths
         running = log_probs.cumsum()
-        steps = {
-            "first": log_probs[first],
-            "inner": running[following - 1] - running[first],
-            "next": log_probs[following],
-            "after_next": log_probs[following + 1],
-        }
-        steps["log_prob"] = np.sum(list(steps.values()), axis=0)
-        return {name: values.clip(min=LEAST_LOG_PROB) for name, values in steps.items()} | {
-            "joins_left": orders[first],
-            "holds_together": orders[following - 1],
-            "joins_right": orders[following],
-        }
+        inner = running[following - 1] - running[first]
+        steps = [log_probs[first], inner, log_probs[following], log_probs[following + 1]]
+        joins = [orders[first], orders[following - 1], orders[following]]
+        return np.maximum([*steps, sum(steps), *joins], LEAST_LOG_PROB)
+
+
+def trigram_gain(fluency: np.ndarray) -> np.ndarray:
+    as_written, as_meant = fluency[FLUENCY.index("log_prob")]
+    return as_meant - as_written

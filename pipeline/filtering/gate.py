@@ -7,7 +7,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
-from pipeline.filtering.features import Columns, Features, Question
+from pipeline.filtering.features import Columns, Features, Question, trigram_gain
 from pipeline.text.tables import shipped_tables
 from pipeline.versions import fingerprint
 
@@ -40,14 +40,16 @@ class Gate:
         found = np.full(len(questions), NOT_ASKED)
         for start in range(0, len(questions), QUESTIONS_AT_ONCE):
             batch = questions[start : start + QUESTIONS_AT_ONCE]
-            rows = np.flatnonzero(is_worth_asking(batch, self.features.trigram_gain(batch)))
-            if len(rows):
-                found[start + rows] = self._network(self.features.measure([batch[row] for row in rows]))
+            fluency = self.features.fluency(batch)
+            rows = is_worth_asking(batch, trigram_gain(fluency)).nonzero()[0].tolist()
+            if rows:
+                columns = self.features.measure([batch[row] for row in rows], fluency[..., rows])
+                found[start:][rows] = self._network(columns)
         return found.tolist()
 
     def _network(self, columns: Columns) -> np.ndarray:
         values = np.array([columns[name] for name in self._inputs]).T.copy()
         for layer, (weight, bias) in enumerate(self._layers):
             # Not `@`, whose BLAS threads go on spinning afterwards and take a core from the models.
-            values = np.einsum("ri,io->ro", values.clip(min=0) if layer else values, weight) + bias
+            values = np.einsum("ri,io->ro", np.maximum(values, 0) if layer else values, weight) + bias
         return values[:, 0]

@@ -1,5 +1,7 @@
 """How hostile the text around a place sounds. People disguise words when they attack someone."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from pipeline.text.trigrams import code_points, hashed, ngrams
@@ -10,14 +12,14 @@ REACH = 30  # characters on each side
 
 def buckets(text: str) -> np.ndarray:
     """The hashed unigram and bigram that end at each character, as two rows."""
-    return hashed(np.stack(ngrams(code_points(text + "\n"))[:2]))[:, :-1] % BUCKETS
+    return hashed(np.array(ngrams(code_points(text + "\n"))[:2]))[:, :-1] % BUCKETS
 
 
 class Hostility:
     """A linear model's running total over one comment."""
 
     def __init__(self, text: str, weights: np.ndarray) -> None:
-        self._totals = [0.0, *weights[buckets(text)].sum(0, dtype=float).cumsum().tolist()]
+        self._totals = [0.0, *accumulate(weights[buckets(text)].sum(0, float).tolist())]
 
     def around(self, start: int, end: int) -> float:
         """The score of the surroundings alone: the candidate's own characters prove nothing."""

@@ -7,13 +7,14 @@ could continue there, so one `&` tries the whole lexicon.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from operator import add
 from typing import NamedTuple
 
 from lexicons.lexicon import Entry
 from pipeline.text.cloaks import Cloaks
 from pipeline.text.cloaks.gaps import Jumps, gaps
 from pipeline.text.folding import fold
+from pipeline.text.memo import Memo
 
 Tricks = tuple[str, ...]  # the kind of each disguise used, in order
 
@@ -50,7 +51,7 @@ class Piece(NamedTuple):
 
     meanings: dict[str, Tricks]
     ending: list[int]  # by place in the word: the words that it would end there
-    continuing: list[int]  # and the longer ones that it would fit
+    fitting: list[int]  # and all that it would fit, those too
 
 
 Move = tuple[int, Piece, Tricks]  # where a piece ends, and the gap before it
@@ -70,7 +71,10 @@ class Respellings:
     def hits(self, text: str, jumps: Jumps, steps: Steps) -> Iterator[Hit]:
         known = self._by_prefix
         paths: list[tuple[int, int, str, Tricks]] = [
-            (start, start + 1, character, ()) for start, character in enumerate(text) if character in known
+            (start, start + 1, character, ())
+            for start, character in enumerate(text)
+            if character in known
+            and (text[start : start + 2] in known or known[character] or start + 1 in jumps)
         ]
         while paths:
             start, end, written, tricks = paths.pop()
@@ -112,27 +116,29 @@ class Index:
         for text in meanings:
             if len(text) > 1:
                 self._lengths.setdefault(text[:2], set()).add(len(text))
-        self._piece = lru_cache(PIECES_KEPT)(self._make_piece)
+        self._piece = Memo(self._make_piece, PIECES_KEPT)
 
     def _make_piece(self, text: str) -> Piece:
         piece = Piece(self._meanings[text], [0] * self._longest, [0] * self._longest)
         for character in piece.meanings:
             for number, place in self._uses[character]:
-                is_last = place == len(self._words[number][0]) - 1
-                (piece.ending if is_last else piece.continuing)[place] |= 1 << number
+                piece.fitting[place] |= 1 << number
+                if place == len(self._words[number][0]) - 1:
+                    piece.ending[place] |= 1 << number
         return piece
 
     def _pieces(self, text: str) -> list[list[Move]]:
         """The pieces that begin at each place, and none at the end."""
         known, piece = self._meanings, self._piece
         pieces: list[list[Move]] = [
-            [(end, piece(character), ())] if character in known else []
+            [(end, piece[character], ())] if character in known else []
             for end, character in enumerate(text, 1)
         ]
-        for at in range(len(text) - 1 if self._lengths else 0):
-            for length in self._lengths.get(text[at : at + 2], ()):
-                if at + length <= len(text) and text[at : at + length] in known:
-                    pieces[at].append((at + length, piece(text[at : at + length]), ()))
+        for at, pair in enumerate(map(add, text, text[1:])):
+            if pair in self._lengths:
+                for length in self._lengths[pair]:
+                    if at + length <= len(text) and text[at : at + length] in known:
+                        pieces[at].append((at + length, piece[text[at : at + length]], ()))
         return [*pieces, []]
 
     def hits(self, text: str, steps: Steps | None = None) -> Iterator[Hit]:
@@ -146,26 +152,35 @@ class Index:
                 (end, piece, (kind,)) for to, kind in landings for end, piece, _ in pieces[to]
             ]
         paths: list[tuple[int, tuple[Move, ...]]] = []
+        tried = 0
         for start, firsts in enumerate(pieces):
-            if firsts and text[start] == "*" and "*" not in self._uses:  # emphasis, and no first letter
-                continue
             for move in firsts:
-                _, ending, continuing = move[1]
+                end, (_, ending, fitting), _ = move
+                if not fitting[0] or (text[start] == "*" and "*" not in self._uses):  # emphasis is no letter
+                    continue
                 if ending[0]:
                     yield from self._spelt(ending[0], start, (move,), steps)
-                if continuing[0]:
-                    paths.append((continuing[0], (move,)))
+                if (alive := fitting[0]) == ending[0]:
+                    continue
+                for _, following, _ in moves[end]:
+                    if alive & following.fitting[1]:
+                        paths.append((alive, (move,)))
+                        break
+                else:  # as with most characters, no word goes on
+                    tried += STEPS_A_PATH + len(moves[end])
             while paths:
                 alive, path = paths.pop()
                 place = len(path)
                 onward = moves[path[-1][0]]
                 steps.take(STEPS_A_PATH + len(onward))
                 for move in onward:
-                    _, ending, continuing = move[1]
-                    if ended := alive & ending[place]:
-                        yield from self._spelt(ended, start, (*path, move), steps)
-                    if still := alive & continuing[place]:
-                        paths.append((still, (*path, move)))
+                    _, ending, fitting = move[1]
+                    if still := alive & fitting[place]:
+                        if ended := still & ending[place]:
+                            yield from self._spelt(ended, start, (*path, move), steps)
+                        if still != ended:
+                            paths.append((still, (*path, move)))
+        steps.take(tried)
         yield from self._respellings.hits(text, jumps, steps)
 
     def _spelt(self, bits: int, start: int, path: tuple[Move, ...], steps: Steps) -> Iterator[Hit]:

@@ -71,10 +71,11 @@ class Matcher:
         return _without_accidents(candidates, folded), cut_short
 
     def _whole_hits(self, reading: Reading, folded: str, is_chinese: bool) -> Iterator[Hit]:
-        allowed_until = self._allowed_until(folded)
-        for hit in self._index.hits(
-            folded, Steps(self._steps_a_character * (len(folded) + SPARE_CHARACTERS))
-        ):
+        allowed_until = None
+        steps = Steps(self._steps_a_character * (len(folded) + SPARE_CHARACTERS))
+        for hit in self._index.hits(folded, steps):
+            if allowed_until is None:
+                allowed_until = self._allowed_until(folded)
             if hit.end <= allowed_until.get(hit.start, 0):
                 continue
             if folded[hit.start].isascii() or folded[hit.end - 1].isascii():

@@ -6,24 +6,22 @@ from collections.abc import Callable
 
 from opencc import OpenCC
 
+from pipeline.text.memo import Memo
+
 CHARACTERS_KEPT = 20_000  # of Unicode's million, which a flood of junk would fill
 
 _simplify = OpenCC("t2s").convert
 _LATIN_NAME = re.compile(r"(?:LATIN|INDICATOR SYMBOL) .*?LETTER (?:SMALL CAPITAL |DOTLESS )?([A-Z])\b")
 
 
-class _Table(dict[int, str]):
-    """A `str.translate` table that fills as characters are met."""
+def _table(convert: Callable[[str], str]) -> Memo[int, str]:
+    """For `str.translate`. A character that would become several stays as it is."""
 
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self._convert = convert
+    def one_for_one(code: int) -> str:
+        converted = convert(chr(code))
+        return converted if len(converted) == 1 else chr(code)
 
-    def __missing__(self, code: int) -> str:
-        converted = self._convert(chr(code))
-        if len(self) >= CHARACTERS_KEPT:
-            self.clear()
-        self[code] = folded = converted if len(converted) == 1 else chr(code)
-        return folded
+    return Memo(one_for_one, CHARACTERS_KEPT)
 
 
 def _plain(character: str) -> str:
@@ -38,7 +36,7 @@ def _unstyled(character: str) -> str:
     return _plain(letter[1] if letter else character)
 
 
-_PLAIN, _UNSTYLED = _Table(_plain), _Table(_unstyled)
+_PLAIN, _UNSTYLED = _table(_plain), _table(_unstyled)
 
 
 def plain(text: str) -> str:

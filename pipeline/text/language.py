@@ -7,6 +7,7 @@ import regex
 
 from pipeline.text import vocabulary
 from pipeline.text.folding import fold
+from pipeline.text.memo import Memo
 from pipeline.text.syllables import EVERYDAY_HAN as EVERYDAY_HAN
 from pipeline.text.syllables import syllables_of
 from pipeline.text.vocabulary import CERTAIN, RARE
@@ -22,12 +23,21 @@ MOST_FROM_A_WORD = 3.0
 EVERYDAY_ENGLISH = 5.3  # a frequency; text that is half such words is English without more ado
 
 _RETURN_TO_LATIN = regex.compile(r"\p{Latin}[^\p{Latin}\p{Han}]*+\p{Han}\P{Latin}*+\p{Latin}")
+_HAN_RUN = regex.compile(r"\p{Han}+")
 _WORD = regex.compile(r"\p{Latin}+(?:'[a-z]{1,2}\b)?")
 _OTHER_RUN = regex.compile(r"(?:[\p{L}--[\p{Han}\p{Latin}\p{Common}]]\p{M}*){2,}", regex.V1)
 _HANGUL_WORD = regex.compile(r"[가-힣]{2,}")
 _GREEK_SYMBOLS = regex.compile(r"[Α-Ωα-ρσ-ωϑϕϵ]{,4}")  # a Greek word has an accent, a final sigma or length
 _ODD_LETTER = regex.compile(r"[\p{L}--[a-z\p{Han}\p{Common}\p{Hiragana}\p{Katakana}]]", regex.V1)
 _SPELT = regex.compile(r"[\p{L}--[\p{Han}\p{Common}]]{3,}", regex.V1)
+
+
+def _if_odd(code: int) -> int | None:
+    character = chr(code)
+    return code if _OTHER_RUN.match(character * 2) or _ODD_LETTER.match(fold(character)) else None
+
+
+_ONLY_ODD_LETTERS = Memo(_if_odd)  # a `str.translate` table that leaves nothing of most comments
 
 
 def _is_word(run: str) -> bool:
@@ -48,7 +58,7 @@ def _illegible_letters(folded: str) -> int:
 
 def foreign_letters(text: str) -> int:
     """How many characters belong to words in letters that no model reads."""
-    if text.isascii():
+    if text.isascii() or not text.translate(_ONLY_ODD_LETTERS):
         return 0
     return sum(len(run) for run in _OTHER_RUN.findall(text) if _is_word(run)) or _illegible_letters(
         fold(text)
@@ -118,7 +128,7 @@ def language_of(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     # A Han character counts for a little more than a Latin word, which amid Chinese is often a name.
     words = {
-        "zh": len(HAN.findall(text)),
+        "zh": sum(map(len, _HAN_RUN.findall(text))),
         "en": len(LATIN_WORD.findall(text)) * 0.9,
         "other": sum(map(len, _OTHER_RUN.findall(text))) * 0.75 if foreign_letters(text) else 0,
     }

@@ -11,21 +11,29 @@ STEP = 1 / 12  # nats a stored unit
 UNSEEN = -16.0
 CODE_POINTS = 0x110000
 
+_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
+
 
 def code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint64)
 
 
+def _previous(values: np.ndarray) -> np.ndarray:
+    """`np.roll` by one, in a tenth of its time."""
+    return np.concatenate((values[-1:], values[:-1]))
+
+
 def ngrams(codes: np.ndarray) -> list[np.ndarray]:
     """The unigram, bigram and trigram that end at each place, as integers of 21 bits a character."""
-    bigrams = np.roll(codes, 1) << np.uint64(21) | codes
-    return [codes, bigrams, np.roll(bigrams, 1) << np.uint64(21) | codes]
+    bigrams = _previous(codes) << 21 | codes
+    return [codes, bigrams, _previous(bigrams) << 21 | codes]
 
 
 def hashed(grams: np.ndarray) -> np.ndarray:
-    mixed = grams * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
-    return (mixed >> np.uint64(32)).astype(np.uint32)
+    mixed = grams * _MIXERS[0]
+    mixed ^= mixed >> 29
+    mixed *= _MIXERS[1]
+    return (mixed >> 32).astype(np.uint32)
 
 
 class Scores(NamedTuple):
@@ -45,14 +53,12 @@ class Trigrams:
 
     def score(self, texts: Sequence[str]) -> Scores:
         """For each character of the joined texts. The first two of each text are only context."""
-        codes = code_points("".join(texts))
-        log_probs, orders = np.full(len(codes), UNSEEN), np.zeros(len(codes))
-        backoff = np.zeros(len(codes))
-        for order, grams in enumerate(ngrams(codes), 1):
-            keys = hashed(grams)
-            rows = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-            known = (self._keys[rows] == keys) & (orders == order - 1)
-            log_probs = np.where(known, self._costs[rows] * -STEP, log_probs + backoff)
-            orders += known
-            backoff = np.roll(np.where(known, self._backoffs[rows] * -STEP, 0), 1)
-        return Scores(log_probs, orders)
+        keys = hashed(np.array(ngrams(code_points("".join(texts)))))
+        rows = self._keys[:-1].searchsorted(keys)
+        known = np.logical_and.accumulate(self._keys[rows] == keys)
+        found = self._costs[rows] * -STEP
+        backoffs = self._backoffs[rows[:-1]] * known[:-1] * -STEP
+        log_probs = np.where(known[0], found[0], UNSEEN)
+        for order in range(1, ORDER):
+            log_probs = np.where(known[order], found[order], log_probs + _previous(backoffs[order - 1]))
+        return Scores(log_probs, known.sum(0, float))
