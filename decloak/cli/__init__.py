@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from decloak.cli import (
+    adapt,
     dead,
     demo,
     discover,
@@ -32,7 +33,7 @@ COMMANDS = {
     "Comments": [moderate.moderate, moderate.unveil, explain.explain, discover.discover],
     "Kafka": [stream.run, stream.send, stream.watch, replay.replay, demo.broker, demo.demo],
     "Review": [serve.serve, report.report, review.forget, feedback.feedback],
-    "Models": [training.train, training.adapt, evaluate.evaluate, models.models, download.download],
+    "Models": [training.train, adapt.adapt, evaluate.evaluate, models.models, download.download],
 }
 
 app = typer.Typer(

@@ -1,4 +1,4 @@
-"""`decloak train` and `decloak adapt`."""
+"""`decloak train`, and the options that `adapt` shares with it."""
 
 import shutil
 from collections import Counter
@@ -15,8 +15,8 @@ from decloak.cli.options import takes
 from decloak.cli.status import complain
 from decloak.files.labelled import invalid, read_recipe
 from decloak.settings import Settings, SettingsError
-from pipeline.classifying.examples import Example, tally
-from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS, Architecture, Language, Plan, Schedule
+from pipeline.classifying.examples import Example
+from pipeline.classifying.options import DEFAULT_ENCODERS, Architecture, Language, Plan, Schedule
 from pipeline.errors import DecloakError
 from pipeline.stages import Stages
 from pipeline.text.language import language_of
@@ -51,7 +51,7 @@ Rehearsal = Annotated[
 ]
 
 
-def _given(**values: Any) -> dict[str, Any]:
+def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -62,7 +62,7 @@ def _main_language(examples: Sequence[Example]) -> str:
     return found[0]
 
 
-def _trainer(settings: Settings, output: Path) -> "Trainer":
+def trainer_for(settings: Settings, output: Path) -> "Trainer":
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise SettingsError(f"--output {output} already holds something; name a new folder")
     from pipeline.runtime.devices import pick_device
@@ -126,71 +126,26 @@ def train(
     files = LabelledFiles(settings, label_field, domain_field, label)
     sources, keys = read_recipe(file) if file.suffix.lower() == ".toml" else ([files.source(file)], {})
     examples = files.read(sources)
-    keys |= _given(language=language, rehearsal=rehearsal) | (
+    keys |= given(language=language, rehearsal=rehearsal) | (
         {"encoder": {"name": encoder}} if encoder else {}
     )
     keys.setdefault("language", _main_language(examples))
     keys.setdefault("encoder", DEFAULT_ENCODERS.get(str(keys["language"])))
     off = {part.name: False for part in without or ()}
-    schedule = _given(
+    schedule = given(
         infusion=infusion, weighted_loss=weighted_loss, upsampling=upsampling, epochs=epochs, seed=seed
     )
     plan = _plan(
         keys,
         file,
-        encoder=_given(layers=layers, trained_layers=trained_layers),
+        encoder=given(layers=layers, trained_layers=trained_layers),
         architecture={part: on for part, on in off.items() if part in Architecture.model_fields},
         schedule=schedule | {part: on for part, on in off.items() if part in Schedule.model_fields},
     )
     if not settings.traits.uses_encoders:
         plan = plan.model_copy(update={"encoder": None, "tuning": None})
-    trainer = _trainer(settings, output)
+    trainer = trainer_for(settings, output)
     from pipeline.training import trainer as training
 
     _deliver(training.train(examples, plan, trainer), trainer, output)
-    files.finish()
-
-
-@takes(*SHARED, "model")
-def adapt(
-    settings: Settings,
-    file: Annotated[list[Path], typer.Argument(help="Comments from the new domain, with or without labels.")],
-    output: Output,
-    label_field: LabelField = "label",
-    domain_field: DomainField = "domain",
-    label: LabelMeanings = None,
-    domain: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The domain of rows that name none.")
-    ] = None,
-    source: Annotated[
-        list[Path] | None,
-        typer.Option(
-            metavar="FILE", help="Labelled comments of the old domains. Default: the checkpoint's own."
-        ),
-    ] = None,
-    weighting: Annotated[
-        bool, typer.Option(help="Weigh the old comments by their likeness to the new.")
-    ] = True,
-    epochs: Epochs = None,
-    rehearsal: Rehearsal = None,
-    seed: Seed = None,
-) -> None:
-    """Adapt the shipped model, or --model, to your comments. The same command resumes an interrupted run."""
-    files = LabelledFiles(settings, label_field, domain_field, label)
-    examples = files.read([files.source(path, domain) for path in file], need_labels=False)
-    old = files.read([files.source(path) for path in source]) if source else None
-    language = _main_language(examples)
-    trainer = _trainer(settings, output)
-    from pipeline.classifying.loader import checkpoints_for
-    from pipeline.training import adaptation
-
-    checkpoint = checkpoints_for(settings)[language]
-    if settings.model and checkpoint.folder not in settings.model:
-        raise SettingsError(f"The comments are mostly in {language}, and no --model is for that language.")
-    complain(f"Adapting the {language} model on {tally(examples)}.")
-    model = checkpoint.load(trainer.device, compact_only=not settings.traits.uses_encoders)
-    model.plan = model.plan.model_copy(update=_given(rehearsal=rehearsal))
-    schedule = ADAPTING.model_copy(update=_given(epochs=epochs, seed=seed, weighting=weighting))
-    adaptation.adapt(model, examples, trainer, schedule, old)
-    _deliver(model, trainer, output)
     files.finish()

@@ -1,10 +1,12 @@
 """Each language's model: choosing its checkpoint, loading it, and taking up a replaced one."""
 
+from pathlib import Path
+
 import numpy as np
 import structlog
 
 from lexicons.watched import Watched
-from pipeline.classifying.checkpoint import FILES, SHIPPED, Checkpoint
+from pipeline.classifying.checkpoint import FILES, MANIFEST, SHIPPED, Checkpoint
 from pipeline.classifying.classifier import Classifier
 from pipeline.classifying.onnx_model.loading import load_onnx_model
 from pipeline.classifying.passages import Passage
@@ -17,14 +19,27 @@ log = structlog.get_logger()
 PROBE = Passage("hello, 你好")
 
 
+def checkpoints_in(folder: Path) -> list[Checkpoint]:
+    """The folder itself, or what it holds under the languages' names, as `adapt` writes two."""
+    inner = [folder / language for language in SHIPPED if (folder / language).is_dir()]
+    return [Checkpoint(each) for each in ([folder] if (folder / MANIFEST).exists() or not inner else inner)]
+
+
 def checkpoints_for(settings: PipelineSettings) -> dict[str, Checkpoint]:
-    """Each language's checkpoint: the user's, or else the shipped one."""
-    given: dict[str, Checkpoint] = {}
-    for checkpoint in map(Checkpoint, settings.model):
-        language = checkpoint.manifest.plan.language
-        if (other := given.setdefault(language, checkpoint)) is not checkpoint:
-            raise DecloakError(f"{other.folder} and {checkpoint.folder} are both for {language}; give one.")
-    return {language: given.get(language) or Checkpoint(folder) for language, folder in SHIPPED.items()}
+    """Each language's checkpoint: one that the user names, one in a folder of theirs, or the shipped one."""
+    named: dict[str, Checkpoint] = {}
+    held: dict[str, Checkpoint] = {}
+    for folder in settings.model:
+        for checkpoint in checkpoints_in(folder):
+            given, language = (
+                named if checkpoint.folder == folder else held,
+                checkpoint.manifest.plan.language,
+            )
+            if (other := given.setdefault(language, checkpoint)) is not checkpoint:
+                raise DecloakError(
+                    f"{other.folder} and {checkpoint.folder} are both for {language}; give one."
+                )
+    return {each: named.get(each) or held.get(each) or Checkpoint(folder) for each, folder in SHIPPED.items()}
 
 
 def check_model(model: Classifier) -> None:
@@ -51,8 +66,11 @@ class ModelLoader:
         self.latest: dict[str, Classifier] = {}
         self._settings = settings
         self._device = device
-        self._folders = {language: each.folder for language, each in checkpoints_for(settings).items()}
-        self._watched = Watched([folder / name for folder in settings.model for name in FILES], self._load)
+        self._languages: dict[Path, set[str]] = {}  # those that each folder held when last loaded
+        files = [
+            folder / inner / name for folder in settings.model for inner in ("", *SHIPPED) for name in FILES
+        ]
+        self._watched = Watched(files, self._load)
         self.latest = self._watched.current()
 
     def refresh(self) -> None:
@@ -63,12 +81,19 @@ class ModelLoader:
                 log.info("model replaced", language=language, old=before[language].version, new=model.version)
 
     def _load(self) -> dict[str, Classifier]:
-        return {language: self._model(language) for language in self._folders}
+        languages: dict[Path, set[str]] = {
+            folder: {each.manifest.plan.language for each in checkpoints_in(folder)}
+            for folder in self._settings.model
+        }
+        for folder, before in self._languages.items():
+            if before.isdisjoint(now := languages[folder]):
+                raise DecloakError(f"{folder} held the model for {min(before)}, and now one for {min(now)}.")
+        models = {language: self._model(each) for language, each in checkpoints_for(self._settings).items()}
+        self._languages = languages
+        return models
 
-    def _model(self, language: str) -> Classifier:
-        checkpoint, in_use = Checkpoint(self._folders[language]), self.latest.get(language)
-        if (found := checkpoint.manifest.plan.language) != language:
-            raise DecloakError(f"{checkpoint.folder} held the model for {language}, and now one for {found}.")
+    def _model(self, checkpoint: Checkpoint) -> Classifier:
+        in_use = self.latest.get(checkpoint.manifest.plan.language)
         if in_use and in_use.version == checkpoint.manifest.version:
             return in_use
         compact_only = not self._settings.traits.uses_encoders

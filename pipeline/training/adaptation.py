@@ -1,5 +1,6 @@
-"""Adapting a trained model to a new domain."""
+"""Adapting one language's model to a site's labelled comments, corrections and unlabelled traffic."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
@@ -7,22 +8,34 @@ from typing import cast
 import numpy as np
 
 from pipeline.classifying.compact import CompactEmbedding, vocabulary_of
-from pipeline.classifying.examples import Example, tally
+from pipeline.classifying.examples import Example
 from pipeline.classifying.model import Model
 from pipeline.classifying.options import ADAPTING, Schedule
+from pipeline.classifying.questions import TOXIC
 from pipeline.errors import DecloakError
-from pipeline.records import LABELS
-from pipeline.training.calibration import calibrate
+from pipeline.training.corrections import are_corrections, learn_corrections
 from pipeline.training.dataset import Dataset, split
-from pipeline.training.linear import fit_ngrams
+from pipeline.training.levelling import Level
+from pipeline.training.residual import Scored, give_ngrams_a_say, residual
 from pipeline.training.trainer import Trainer, domains_of, rehearsal_of
 
-HELD_OUT = 0.2
-ENOUGH_TO_CALIBRATE = 200  # labelled comments; with fewer, they are all needed for learning
-MOST_ANCHORS = 500  # unlabelled comments that keep the scores in place
-UNLABELLED_RATE = 0.1
-NGRAM_PENALTY = 0.25
+HELD_OUT = 0.25  # one share for all, so that a text with and without its label falls on one side
+ENOUGH_TRAFFIC = 500  # unlabelled comments; fewer cannot tell what share is flagged
+MOST_FLAGGED = 0.15  # of traffic that can pass for harmless
+FEWEST_LABELS = 10  # fewer are learned as corrections
+MOST_TARGETS = 1_000  # unlabelled comments for the weighting network
 NEW_WEIGHT = 2  # of a new row, against a source row
+HEAVIEST = 10  # one row's weight in learning, however much traffic it stands for
+UNLABELLED_RATE = 0.1
+PENALTY = 0.25
+
+
+def is_enough(traffic: Sequence[Example]) -> bool:
+    return sum(each.weight for each in traffic) >= ENOUGH_TRAFFIC
+
+
+def _weighed(examples: Sequence[Example]) -> list[Example]:
+    return [replace(each, weight=min(each.weight, HEAVIEST) * NEW_WEIGHT) for each in examples]
 
 
 def _keep_split(model: Model, dataset: Dataset) -> None:
@@ -35,49 +48,135 @@ def _keep_split(model: Model, dataset: Dataset) -> None:
         dataset.shares[rows, -1] = 0
 
 
-def adapt(
-    model: Model,
-    examples: Sequence[Example],
-    trainer: Trainer,
-    schedule: Schedule = ADAPTING,
-    source: Sequence[Example] | None = None,
-) -> None:
-    """Go on training, on the labelled examples and on `source` rows weighed by their likeness to all of them.
+def _as_weakly_normal(traffic: Scored) -> Scored:
+    """The surer the model is of abuse, the less a comment counts as harmless."""
+    truth = traffic.truth.copy()
+    truth[:, TOXIC] = 0
+    return replace(traffic, truth=truth, weights=traffic.weights * (1 - traffic.toxicity))
 
-    The source defaults to the model's rehearsal rows, which also keep it from forgetting.
-    """
-    source = model.rehearsal if source is None else [example for example in source if example.votes]
-    labelled = [example for example in examples if example.votes]
-    if not labelled and not (source and schedule.weighting):
-        raise DecloakError(
-            "Unlabelled comments only weigh labelled ones. Add labels, or give --source with weighting on."
+
+def _as_anchors(source: Scored) -> Scored:
+    return replace(source, truth=np.full_like(source.truth, np.nan))
+
+
+def _as_counterweight(source: Scored) -> Scored:
+    """Traffic is all harmless, so the source's abuse is weighed up to stand against it."""
+    abusive = source.truth[:, TOXIC] >= 0.5
+    truth = _as_anchors(source).truth
+    truth[:, TOXIC] = source.truth[:, TOXIC]
+    scale = 1 / max(source.share(abusive), 0.1)
+    return replace(source, truth=truth, weights=source.weights * np.where(abusive, scale, 1))
+
+
+class Adaptation:
+    """Changes `model` in place. `source` defaults to its rehearsal rows, which keep it from forgetting."""
+
+    def __init__(
+        self,
+        model: Model,
+        trainer: Trainer,
+        schedule: Schedule = ADAPTING,
+        source: Sequence[Example] | None = None,
+    ) -> None:
+        self.notes: list[str] = []  # what the user should know of how their comments were used
+        self._model = model
+        self._trainer = trainer
+        self._schedule = schedule
+        self._has_own_source = source is not None
+        self._source = model.rehearsal if source is None else [each for each in source if each.votes]
+
+    def _dataset(self, examples: Sequence[Example]) -> Dataset:
+        return self._trainer.dataset(examples, self._model.plan.language, self._model.domains)
+
+    def _scored(self, examples: Sequence[Example]) -> Scored:
+        return Scored.of(self._model, self._dataset(examples))
+
+    def learn(self, examples: Sequence[Example]) -> None:
+        model, seed = self._model, self._schedule.seed
+        labelled = [each for each in examples if each.votes]
+        traffic = [each for each in examples if not each.votes]
+        if not labelled and not self._source:
+            raise DecloakError(
+                "Unlabelled comments need labelled ones to stand against. Add labels, or give --source."
+            )
+        give_ngrams_a_say(model)
+        texts = {each.text for each in labelled}
+        self._source = source = [each for each in self._source if each.text not in texts]
+
+        sample, corrections, lessons = labelled, [], []
+        if len(labelled) < FEWEST_LABELS or are_corrections(scored := self._scored(_weighed(labelled))):
+            sample, corrections = [], labelled
+        else:
+            lessons.append(scored)
+
+        level = None
+        if is_enough(traffic):
+            traffic, held_out = split(traffic, HELD_OUT, seed)
+            level = Level.of_traffic(model, self._dataset(held_out)) if held_out else None
+        elif traffic:
+            self.notes.append(f"Unlabelled comments teach little until there are {ENOUGH_TRAFFIC} of them.")
+        ordinary = self._ordinary([each for each in traffic if each.text not in texts]) if level else None
+        lessons += [_as_weakly_normal(ordinary)] if ordinary else []
+        fits_networks = bool(sample) or self._has_own_source or not (corrections or ordinary)
+        if fits_networks and not level:
+            source, held_out = split(source, HELD_OUT, seed)
+            level = Level.of_source(model, self._dataset(held_out)) if held_out else None
+
+        change = None
+        if lessons:
+            old = [(_as_counterweight if ordinary else _as_anchors)(self._scored(source))] if source else []
+            # Against the present networks: once they have learned these rows, they leave no residual.
+            change = residual(model, Scored.joined(*lessons, *old), PENALTY)
+        if fits_networks:
+            self._fit_networks(source, sample, traffic)
+        if change is not None:
+            model.ngrams.weights.add_(change)
+        if level:
+            level.restore()
+        self.correct(corrections)
+        self._remember(sample)
+
+    def _ordinary(self, traffic: Sequence[Example]) -> Scored | None:
+        if not traffic or not self._source:
+            return None
+        scored = self._scored(traffic)
+        if (flagged := scored.share(scored.toxicity >= 0.5)) <= MOST_FLAGGED:
+            return scored
+        self.notes.append(
+            f"The model flags {flagged:.0%} of the unlabelled comments, too many to learn them as harmless."
         )
-    learned, held_out = split(labelled, HELD_OUT * (len(labelled) >= ENOUGH_TO_CALIBRATE), schedule.seed)
+        return None
 
-    domains = domains_of([*source, *labelled], model.domains)
-    for _ in domains[len(model.domains) :]:
-        for network in model.networks.values():
-            network.add_domain()
-    model.domains = domains
+    def _fit_networks(
+        self, source: Sequence[Example], sample: Sequence[Example], traffic: Sequence[Example]
+    ) -> None:
+        """Tad's adaptation: source rows are weighed by their likeness to the site's comments."""
+        if not source and not sample:
+            return
+        model, schedule = self._model, self._schedule
+        domains = domains_of([*source, *sample], model.domains)
+        for _ in domains[len(model.domains) :]:
+            for network in model.networks.values():
+                network.add_domain()
+        model.domains = domains
+        if not sample:  # source rows alone would drag the model away, so go gently
+            schedule = schedule.model_copy(update={"learning_rate": schedule.learning_rate * UNLABELLED_RATE})
+        dataset = self._dataset([*source, *_weighed(sample)])
+        _keep_split(model, dataset)
+        own = self._dataset(sample).passages
+        cast(CompactEmbedding, model.compact.embedding).extend(vocabulary_of(own))
+        drawn = random.Random(schedule.seed).sample(traffic, min(len(traffic), MOST_TARGETS))
+        self._trainer.fit(model, dataset, schedule, own + self._dataset(drawn).passages)
 
-    language = model.plan.language
-    weighed = [replace(example, weight=example.weight * NEW_WEIGHT) for example in learned]
-    dataset = trainer.dataset([*source, *weighed], language, domains)
-    unlabelled = [example for example in examples if not example.votes]
-    target = trainer.dataset([*learned, *unlabelled], language).passages
-    calibration = trainer.dataset(held_out if labelled else unlabelled[:MOST_ANCHORS], language, domains)
-    _keep_split(model, dataset)
-    _keep_split(model, calibration)
-    if not labelled:
-        # Source rows alone would drag the model away, so go gently and keep the present scores' level.
-        schedule = schedule.model_copy(update={"learning_rate": schedule.learning_rate * UNLABELLED_RATE})
-        calibration.shares[:, : len(LABELS)] = [each.scores for each in model.assess(calibration.passages)]
-    cast(CompactEmbedding, model.compact.embedding).extend(
-        vocabulary_of(trainer.dataset(learned, language).passages)
-    )
-    trainer.fit(model, dataset, schedule, target)
-    if learned:
-        fit_ngrams(model.ngrams, dataset, NGRAM_PENALTY)
-    calibrate(model, calibration)
-    model.rehearsal = rehearsal_of([*model.rehearsal, *learned], model.plan.rehearsal, schedule.seed)
-    model.history.append(f"Adapted from `{model.version}` on {tally(examples)}.")
+    def correct(self, examples: Sequence[Example]) -> None:
+        """Learn labelled comments in a way that leaves others alone."""
+        if examples:
+            texts = {each.text for each in examples}
+            source = self._dataset([each for each in self._source if each.text not in texts])
+            learn_corrections(self._model, self._dataset(_weighed(examples)), source)
+            self._remember(examples)
+
+    def _remember(self, examples: Sequence[Example]) -> None:
+        model, texts = self._model, {each.text for each in examples}
+        kept = [each for each in model.rehearsal if each.text not in texts]
+        model.rehearsal = rehearsal_of([*kept, *examples], model.plan.rehearsal, self._schedule.seed)

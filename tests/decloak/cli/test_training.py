@@ -39,17 +39,6 @@ def test_a_recipe_trains_a_model_that_the_stages_use(tmp_path):
     assert report(LABELLED, "--model", model)["toxic_macro_f1"] > 0.8
 
 
-def test_the_shipped_model_adapts_to_a_new_group_and_keeps_what_it_knew(tmp_path):
-    model = tmp_path / "model"
-    result = decloak("adapt", LABELLED, "--output", model)
-    assert result.exit_code == 0, result.output
-    before, after = report(LABELLED), report(LABELLED, "--model", model)
-    assert after["macro_f1"] > before["macro_f1"]
-    assert after["versions"]["model"] != before["versions"]["model"]
-    verdicts = decloak("moderate", "--model", model, "--text", "你这个蠢货", "--text", "我是河南人").stdout
-    assert [json.loads(line)["label"] for line in verdicts.splitlines()] == ["offensive", "normal"]
-
-
 def test_a_report_suggests_a_threshold_and_draws_the_curve(tmp_path):
     found = report(LABELLED, "--precision", 0.9, "--curve", tmp_path / "curve.svg")
     assert found["rows"] == sum(own["rows"] for own in found["domains"].values()) == 18

@@ -10,6 +10,7 @@ from structlog.testing import capture_logs
 
 from pipeline.classifying import loader
 from pipeline.classifying.checkpoint import FILES, MANIFEST, SHIPPED, Checkpoint
+from pipeline.classifying.loader import checkpoints_for
 from pipeline.errors import DecloakError
 from pipeline.records import Comment
 from pipeline.reloading import ModelReloader
@@ -132,3 +133,26 @@ def test_the_old_model_answers_while_the_new_one_loads(tmp_path, monkeypatch):
     finally:
         may_finish.set()
         reloader.stop()
+
+
+def test_one_folder_holds_both_languages_and_a_named_checkpoint_beats_its_own(tmp_path):
+    both, alone = tmp_path / "both", always("normal", tmp_path / "alone")
+    always("hate", both / "zh")
+    in_english(both / "en")
+    found = checkpoints_for(PipelineSettings(model=[both]))
+    assert {language: each.folder for language, each in found.items()} == {
+        "zh": both / "zh",
+        "en": both / "en",
+    }
+    assert checkpoints_for(PipelineSettings(model=[both, alone]))["zh"].folder == alone
+
+    stages = stages_with(point(tmp_path / "live", alone))
+    assert judge(stages).label == "normal"
+    for folder, label in (both, "hate"), (alone, "normal"):
+        point(tmp_path / "live", folder)
+        refresh_until(stages, "model replaced")
+        assert judge(stages).label == label
+
+    without_manifest(both / "en")
+    with pytest.raises(DecloakError, match=re.escape(f"both/en/{MANIFEST} cannot be read")):
+        checkpoints_for(PipelineSettings(model=[both]))

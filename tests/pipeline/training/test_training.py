@@ -11,7 +11,7 @@ from pipeline.classifying.options import ADAPTING, DEFAULT_ENCODERS, Tuning
 from pipeline.classifying.passages import Passage
 from pipeline.errors import DecloakError
 from pipeline.runtime.torch_encoder import load_body
-from pipeline.training.adaptation import adapt
+from pipeline.training.adaptation import Adaptation
 from pipeline.training.dataset import passages_of, split
 from pipeline.training.saving import save_model
 from pipeline.training.trainer import Trainer, train
@@ -99,6 +99,10 @@ def test_another_encoder_than_the_one_trained_on_is_refused():
     embedding.probe = embedding.probe.roll(1)
     with pytest.raises(DecloakError, match="is not the encoder"):
         embedding.row(Passage("hello"))
+
+
+def adapt(model, examples, trainer, schedule=ADAPTING, source=None):
+    Adaptation(model, trainer, schedule, source).learn(examples)
 
 
 def test_adapting_learns_a_new_domain_and_keeps_the_old(saved, examples, unveil, trainer, tmp_path):
