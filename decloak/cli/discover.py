@@ -127,9 +127,9 @@ async def _read_topic(
     progress = await task.plan("discover", selection)
     with showing_progress(progress) as show:
         async with aclosing(task.run(progress)) as batches:
-            async for verdicts, refused in batches:
-                await asyncio.to_thread(take, verdicts)
-                for each in refused:
+            async for batch in batches:
+                await asyncio.to_thread(take, batch.verdicts)
+                for each in batch.refused:
                     complain(f"{place(each.source)}: {each.detail}")
                 show()
     if progress.lost:
