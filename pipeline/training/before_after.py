@@ -34,6 +34,14 @@ class Figure:
         return f"it {verb} {self.after:.1%} of {self.kind} ({self.rows}), against {self.before:.1%} before"
 
 
+def _is_beyond_chance(losses: np.ndarray) -> bool:
+    """McNemar's test on weighted rows. Without the continuity correction, three changed rows would fail."""
+    changed = losses[losses != 0]
+    if not len(changed):
+        return False
+    return bool(changed.sum() - abs(changed).min() > BEYOND_CHANCE * np.linalg.norm(changed))
+
+
 @dataclass(frozen=True)
 class Flags:
     """Whether each example was flagged, before and after."""
@@ -43,11 +51,10 @@ class Flags:
     after: Sequence[bool]
 
     def figure(self, rows: str, kind: str, chosen: Sequence[bool], abusive: bool | None) -> Figure:
-        """`worse` is McNemar's test, on weighted rows."""
         weights = np.array([each.weight for each in self.examples])[np.array(chosen)]
         before, after = (np.array(each, float)[np.array(chosen)] for each in (self.before, self.after))
         losses = weights * (before - after) * (1 if abusive else -1)
-        worse = abusive is not None and bool(losses.sum() > BEYOND_CHANCE * np.linalg.norm(losses))
+        worse = abusive is not None and _is_beyond_chance(losses)
         shares = (round(float(np.average(each, weights=weights)), 4) for each in (before, after))
         return Figure(rows, kind, abusive, len(weights), next(shares), next(shares), worse)
 

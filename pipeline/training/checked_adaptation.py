@@ -70,7 +70,7 @@ def teachable(examples: Sequence[Example], say: Callable[[str], None]) -> dict[s
         if language not in DEFAULT_ENCODERS:
             say(f"Left out {tally(own)} in neither Chinese nor English.")
         elif chosen and not is_enough(own) and not any(each.votes for each in own):
-            say(f"The {language} model stays as it is: {tally(own)} are too few.")
+            say(f"The {language} model stays as it is: too few comments ({len(own):,}), and no label.")
         else:
             chosen[language] = own
     if not chosen:

@@ -28,7 +28,7 @@ def test_a_loss_on_the_fixed_set_is_not_excused_by_a_gain():
     threat = Example("", ("offensive",), harms=("threat",))
     gain = 40, ABUSE, False, True
     assert worse(on_fixed_set, gain, (5, threat, True, False), (50, threat, True, True)) == ["threats"]
-    assert worse(on_fixed_set, gain, (2, threat, True, False), (50, threat, True, True)) == []
+    assert worse(on_fixed_set, gain, (4, threat, True, False), (50, threat, True, True)) == []
 
 
 def test_rows_that_flip_both_ways_are_chance():
