@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 ORDER = 3
 EDGE = "\n"  # stands before and after a text
 STEP = 1 / 12  # nats a stored unit
 UNSEEN = -16.0
 CODE_POINTS = 0x110000
+LOW_BITS = 12  # of a hash; about two keys share the rest
 
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 
@@ -41,9 +43,25 @@ class Scores(NamedTuple):
     orders: np.ndarray  # the longest known n-gram that ends at each character
 
 
+class _SortedKeys:
+    """Hashes lie evenly, so their top bits say where to look. A binary search misses the cache."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        counts = np.bincount(keys >> LOW_BITS, minlength=1 << 32 - LOW_BITS)
+        self._firsts = (counts.cumsum() - counts).clip(max=len(keys) - 1).astype(np.int32)
+        self._keys = np.pad(keys, (0, counts.max()), "edge")
+        self._runs = sliding_window_view(self._keys, counts.max())
+
+    def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each key, and whether it holds that key."""
+        firsts = self._firsts.take(keys >> LOW_BITS)
+        rows = firsts + (self._runs[firsts] == keys[..., None]).argmax(-1)
+        return rows, self._keys.take(rows) == keys
+
+
 class Trigrams:
     def __init__(self, tables: dict[str, np.ndarray]) -> None:
-        self._keys = np.cumsum(tables["key_steps"], dtype=np.uint32)
+        self._keys = _SortedKeys(np.cumsum(tables["key_steps"], dtype=np.uint32))
         self._costs, self._backoffs = tables["costs"], tables["backoffs"]
         characters = tables["characters"]
         self.log_frequency = np.full(CODE_POINTS, UNSEEN, np.float32)
@@ -53,11 +71,10 @@ class Trigrams:
 
     def score(self, texts: Sequence[str]) -> Scores:
         """For each character of the joined texts. The first two of each text are only context."""
-        keys = hashed(np.array(ngrams(code_points("".join(texts)))))
-        rows = self._keys[:-1].searchsorted(keys)
-        known = np.logical_and.accumulate(self._keys[rows] == keys)
-        found = self._costs[rows] * -STEP
-        backoffs = self._backoffs[rows[:-1]] * known[:-1] * -STEP
+        rows, present = self._keys.find(hashed(np.array(ngrams(code_points("".join(texts))))))
+        known = np.logical_and.accumulate(present)
+        found = self._costs.take(rows) * -STEP
+        backoffs = self._backoffs.take(rows[:-1]) * known[:-1] * -STEP
         log_probs = np.where(known[0], found[0], UNSEEN)
         for order in range(1, ORDER):
             log_probs = np.where(known[order], found[order], log_probs + _previous(backoffs[order - 1]))

@@ -51,6 +51,7 @@ class Guesser:
                 for disguise in EVERY.of_character[kind](character):
                     meanings[disguise].append(character)
             self._meanings[kind] = {disguise: found[:MOST_GUESSES] for disguise, found in meanings.items()}
+        self._pictures = self._meanings["split"].keys() | self._meanings["emoji"].keys()
         self._homophones = lru_cache(8192)(self._find_homophones)
 
     def _find_homophones(self, character: str) -> list[str]:
@@ -76,6 +77,8 @@ class Guesser:
                 found += self._read(text, at, at + 1, "lookalike")
             is_mood = bool(_MOOD.match(text, at))
             for end in range(at + 1, min(at + 4, len(text)) + 1):
+                if text[at:end] not in self._pictures:
+                    continue
                 found += self._read(text, at, end, "split")
                 found += self._read(text, at, end, "emoji") if not is_mood else ()
             yield at, found

@@ -11,7 +11,7 @@ from pipeline.classifying.passages import Passage
 from pipeline.classifying.wording.guesses import Guess, Guesser
 from pipeline.text.language import HAN, is_pinyin
 from pipeline.text.tables import shipped_tables
-from pipeline.text.trigrams import EDGE
+from pipeline.text.trigrams import EDGE, ORDER
 
 BEAM = 4
 FIRST_GUESS = 4.5  # nats more for a guess that follows none, since whole phrases are disguised at once
@@ -82,15 +82,11 @@ class WordingSearch:
                 arriving[at + 1][""] = Wording(0, path.context[1] + character, (at, at + 1, character), path)
                 continue
             paths = sorted(arriving.pop(at, {}).values(), key=lambda path: path.cost)[:BEAM]
-            moves = [
-                (path, guess)
-                for path in paths
-                if path.cost < paths[0].cost + HOPELESS
-                for guess in (Guess(at + 1, character, None), *guesses.get(at, ()))
-            ]
-            costs = self._costs(moves)
+            paths = [path for path in paths if path.cost < paths[0].cost + HOPELESS]
+            pieces = [Guess(at + 1, character, None), *guesses.get(at, ())]
+            costs = self._costs(paths, pieces)
             for move in costs.argsort(kind="stable")[: 4 * BEAM].tolist():
-                path, (end, meant, _) = moves[move]
+                path, (end, meant, _) = paths[move // len(pieces)], pieces[move % len(pieces)]
                 context = (path.context + meant)[-2:]
                 if context not in arriving[end] or costs[move] < arriving[end][context].cost:
                     arriving[end][context] = Wording(
@@ -103,19 +99,13 @@ class WordingSearch:
             last = last.before
         return steps[::-1]
 
-    def _costs(self, moves: list[tuple[Wording, Guess]]) -> np.ndarray:
-        if not moves:
+    def _costs(self, paths: list[Wording], pieces: list[Guess]) -> np.ndarray:
+        """Of each path when it goes on with each piece. A piece is read as one character."""
+        if not paths:
             return np.zeros(0)
-        texts = [path.context + guess.meant for path, guess in moves]
-        totals = self._trigrams.score(texts).log_probs.cumsum()
-        ends = np.cumsum([len(text) for text in texts]) - 1
-        fluency = totals[ends] - totals[ends - [len(guess.meant) for _, guess in moves]]
-        return (
-            np.array(
-                [
-                    path.cost + (0 if cost is None else cost + FIRST_GUESS * (not path.guessed))
-                    for path, (_, _, cost) in moves
-                ]
-            )
-            - fluency
-        )
+        characters = [piece.meant for piece in pieces]
+        texts = [path.context + path.context.join(characters) for path in paths]
+        fluency = self._trigrams.score(texts).log_probs[ORDER - 1 :: ORDER].reshape(len(paths), -1)
+        costs = np.array([piece.cost or 0.0 for piece in pieces]) + np.array([[path.cost] for path in paths])
+        costs[:, 1:] += [[FIRST_GUESS * (not path.guessed)] for path in paths]  # the first is as written
+        return (costs - fluency).ravel()
