@@ -88,8 +88,8 @@ class Classifier(Generic[SomeNgrams, SomeNetwork]):
             [*(member[unsure] for member in compact.members), answers], compact.domains[unsure] + domains
         )
 
-    def assess(self, passages: Sequence[Passage]) -> list[Assessment]:
-        return self.assess_batch(GramBatch(passages))
+    def assess(self, passages: Sequence[Passage], least: float = 0.0) -> list[Assessment]:
+        return self.assess_batch(GramBatch(passages), least)
 
     def assess_batch(self, batch: GramBatch, least: float = 0.0) -> list[Assessment]:
         """The encoder is spared the passages whose compact toxicity is under `least`."""

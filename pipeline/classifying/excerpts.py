@@ -22,6 +22,7 @@ LEAST_LEFT_OUT = 4  # tokens; fewer drown nothing, and may well be what makes th
 LEAST_CUT_OFF = 6  # likewise where no punctuation marks the cut
 MOST_TOKENS = 160  # in all the excerpts of a window, so that they cost no more than a full one
 SUSPECT = -1.0  # the n-gram model's log odds
+WORTH_ENCODING = 0.5  # compact toxicity; a part must score far more than this to count after its discount
 
 _SENTENCE_END = regex.compile(r"[。.!?…\n]++")
 _CLAUSE_END = regex.compile(r"[。.!?…\n,;:~]++|\s(?=\p{Han})")

@@ -9,7 +9,7 @@ from lexicons.watched import Watched
 from pipeline.classifying.assessment import Assessment, worst
 from pipeline.classifying.classifier import Classifier
 from pipeline.classifying.examples import GENERAL
-from pipeline.classifying.excerpts import excerpts_of
+from pipeline.classifying.excerpts import WORTH_ENCODING, excerpts_of
 from pipeline.classifying.loader import ModelLoader, check_model
 from pipeline.classifying.ngrams import GramBatch
 from pipeline.classifying.passages import Passage, origins, own_spans, passage_of, quotation_of
@@ -40,7 +40,7 @@ def _assessed(model: Classifier, windows: list[tuple[int, Passage]]) -> Iterator
     yield from zip(numbers, wholes, strict=True)
     harmless = [row for row, whole in enumerate(wholes) if whole.label == "normal"]
     if excerpts := list(excerpts_of(batch, harmless, model.ngrams)):
-        parts = model.assess([each for _, each, _ in excerpts])
+        parts = model.assess([each for _, each, _ in excerpts], WORTH_ENCODING)
         for (row, _, discount), part in zip(excerpts, parts, strict=True):
             if part.label != "normal":
                 yield numbers[row], discount.applied(part)
