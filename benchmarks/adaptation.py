@@ -29,6 +29,7 @@ TRAFFIC = 5_000
 LABELS = 1_000
 OVERTURNED = 288
 SUGGESTED = 200
+DRAWS = 3
 FORUM_IN_POOL = 1_000
 HEADER = [
     "everyday flagged",
@@ -150,8 +151,8 @@ def suggestions(site: Site) -> None:
         return unlabelled(pool) + [replace(pool[at], domain=None) for at in chosen]
 
     picked = most_worth_labelling(site.as_shipped(pool), SUGGESTED)
-    rows = [[f"{SUGGESTED} suggested", *site.after(with_labels(picked))]]
-    for seed in range(2):
+    rows = [["shipped", *site.before], [f"{SUGGESTED} suggested", *site.after(with_labels(picked))]]
+    for seed in range(DRAWS):
         drawn = random.Random(seed).sample(range(len(pool)), SUGGESTED)
         rows.append([f"{SUGGESTED} at random, draw {seed + 1}", *site.after(with_labels(drawn))])
     publish("suggestions", [f"`{site.profile}`", *HEADER], rows)

@@ -56,16 +56,8 @@ def _as_weakly_normal(traffic: Scored) -> Scored:
 
 
 def _as_anchors(source: Scored) -> Scored:
+    """They hold their present answers. Pushed towards their labels, they cost recall on hate of groups."""
     return replace(source, truth=np.full_like(source.truth, np.nan))
-
-
-def _as_counterweight(source: Scored) -> Scored:
-    """Traffic is all harmless, so the source's abuse is weighed up to stand against it."""
-    abusive = source.truth[:, TOXIC] >= 0.5
-    truth = _as_anchors(source).truth
-    truth[:, TOXIC] = source.truth[:, TOXIC]
-    scale = 1 / max(source.share(abusive), 0.1)
-    return replace(source, truth=truth, weights=source.weights * np.where(abusive, scale, 1))
 
 
 class Adaptation:
@@ -124,7 +116,7 @@ class Adaptation:
 
         change = None
         if lessons:
-            old = [(_as_counterweight if ordinary else _as_anchors)(self._scored(source))] if source else []
+            old = [_as_anchors(self._scored(source))] if source else []
             # Against the present networks: once they have learned these rows, they leave no residual.
             change = residual(model, Scored.joined(*lessons, *old), PENALTY)
         if fits_networks:
