@@ -35,7 +35,8 @@ def learn_corrections(model: Model, corrections: Dataset, source: Dataset) -> No
     """Every n-gram of the `source` rows keeps its weight, as do the lexicon's marks and the bias."""
     if not len(corrections):
         return
-    rows = Scored.of(model, corrections)
+    # A row that the compact members were sure of reaches the encoder once it is corrected.
+    rows = Scored.of(model, corrections, encode_all=True)
     present = expit(rows.answers)
     truth = np.where(rows.truth >= 0.5, np.maximum(present, ENOUGH), np.minimum(present, 1 - ENOUGH))
     rows = replace(rows, truth=np.where(np.isnan(rows.truth), np.nan, truth))

@@ -57,12 +57,13 @@ class Scored:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, model: Model, dataset: Dataset) -> Self:
+    def of(cls, model: Model, dataset: Dataset, *, encode_all: bool = False) -> Self:
         opinions = model.compact_opinions(dataset.passages)
         answers = model.compact_blend.answers(opinions.members)
         questions = answers.shape[1]
         say = [_say(model.compact_blend, questions)] * len(dataset)
-        if len(unsure := model.unsure(opinions)):
+        unsure = np.arange(len(dataset)) if encode_all and model.encoded else model.unsure(opinions)
+        if len(unsure):
             members = model.all_opinions(dataset.passages, opinions, unsure).members
             answers = np.concatenate([answers, model.encoded_blend.answers(members)])
             say += [_say(model.encoded_blend, questions)] * len(unsure)

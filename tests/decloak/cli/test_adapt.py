@@ -1,4 +1,4 @@
-"""On the shipped models, in `fast`."""
+"""On the shipped models, in `fast` unless a test says otherwise."""
 
 import csv
 import itertools
@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from decloak.cli import app
 from decloak.output.adaptation import print_adaptation
-from pipeline.classifying.checkpoint import Checkpoint
+from pipeline.classifying.checkpoint import SHIPPED, Checkpoint
 from pipeline.training.fixed_set import fixed_set
 from recipes.data import written_rows
 from tests.support.review import Review
@@ -168,6 +168,16 @@ def test_suggestions_are_the_least_sure_without_copies_and_are_read_back(tmp_pat
     assert len(set(chosen)) == 10 and set(chosen) <= set(ranked[:15]) - {second}
     assert "may hold labels" in decloak(*arguments).stderr
     assert len(decloak("adapt", tmp_path / "picked.csv", "--suggest", 20).stdout.splitlines()) == 10
+
+
+def test_the_tuned_encoder_and_the_harms_outlast_adapting(tmp_path):
+    model, balanced = tmp_path / "model", ("--profile", "balanced")
+    file = table(tmp_path / "a.csv", [(text, "offensive") for text in SLANG["zh"]])
+    adapted(file, "--output", model, *balanced)
+    old, new = (Checkpoint(each).manifest.sha256 for each in (SHIPPED["zh"], model))
+    assert old["update.safetensors"] == new["update.safetensors"]
+    *slang, threat = moderated([*SLANG["zh"], "我要杀了你全家"], tmp_path, "--model", model, *balanced)
+    assert {each["label"] for each in slang} == {"offensive"} and threat["harms"]["threat"] > 0.5
 
 
 def test_a_released_checkpoint_still_adapts(tmp_path):
