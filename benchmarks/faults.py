@@ -1,4 +1,4 @@
-"""python -m benchmarks.faults [--delivery D] [--comments N] [--rounds N] [--texts N]
+"""python -m benchmarks.faults [--delivery D] [--comments N] [--rounds N] [--texts N] [--logs DIR]
 
 Exits 1 if a promise was broken.
 """
@@ -49,12 +49,15 @@ def main() -> None:
     parser.add_argument("--comments", type=int, default=500_000)
     parser.add_argument("--rounds", type=int, default=2, help="how often each fault strikes")
     parser.add_argument("--texts", type=int, default=500, help="different texts; 0 makes every one differ")
+    parser.add_argument("--logs", type=Path, help="a folder in which to keep the workers' logs")
     given = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the brokers and workers are stopped
     began = time.monotonic()
-    with closing(Cluster()) as cluster, tempfile.TemporaryDirectory() as logs:
+    with closing(Cluster()) as cluster, tempfile.TemporaryDirectory() as scratch:
+        logs = given.logs or Path(scratch)
+        logs.mkdir(parents=True, exist_ok=True)
         cluster.start()
-        run = FaultRun(cluster, "comments", Path(logs), given.delivery, given.texts, patience=1800)
+        run = FaultRun(cluster, "comments", logs, given.delivery, given.texts, patience=1800)
         found = run.run(given.comments, given.rounds)
     publish(f"faults-{given.delivery}", [given.delivery, "count"], rows(run, found, time.monotonic() - began))
     if found.broken:

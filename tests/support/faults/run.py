@@ -78,7 +78,8 @@ class FaultRun:
 
     def _healthy(self) -> bool:
         for name, worker in self._workers.items():
-            self._expect(worker.process.poll(), None, f"{name} ({worker.log.read_text()[-2000:]})")
+            if (status := worker.process.poll()) is not None:
+                self._expect(status, None, f"{name} ({worker.log.read_text()[-2000:]})")
         return True
 
     @staticmethod
