@@ -100,7 +100,7 @@ class Registry:
                 seen.add(each.name)
                 needed = self._ask(name, partial(self._client.get_version, each.subject, each.version, True))
                 self._references(name, needed.schema, found, seen)
-                found[each.name] = needed.schema.schema_str
+                found[each.name] = needed.schema.schema_str or ""
         return found
 
     def _ask(self, name: Any, request: Callable[[], Answer]) -> Answer:
