@@ -9,18 +9,29 @@ import random
 from asyncio.staggered import staggered_race
 from collections import defaultdict
 from collections.abc import Collection
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from typing import Any
 
 from aiokafka.client import AIOKafkaClient, ConnectionGroup
 from aiokafka.cluster import ClusterMetadata
-from aiokafka.conn import AIOKafkaConnection, CloseReason
-from aiokafka.errors import KafkaError, NodeNotReadyError
+from aiokafka.conn import AIOKafkaConnection, CloseReason, create_conn
+from aiokafka.errors import KafkaConnectionError, KafkaError, NodeNotReadyError
 from aiokafka.protocol.metadata import MetadataRequest
 
 CONNECT_SECONDS = 10
 HEDGE_SECONDS = 1  # before another broker is asked for metadata too
+
+_CONNECTION_OPTIONS = (
+    "client_id",
+    "request_timeout_ms",
+    "security_protocol",
+    "ssl_context",
+    "sasl_mechanism",
+    "sasl_plain_username",
+    "sasl_plain_password",
+    "sasl_oauth_token_provider",
+)
 
 
 class FailoverClient(AIOKafkaClient):
@@ -28,6 +39,7 @@ class FailoverClient(AIOKafkaClient):
     _connecting: dict[tuple[int, int], asyncio.Lock]
     _answer_seconds: float
     _shut: bool
+    _sync_task: asyncio.Task[None] | None
 
     @classmethod
     def install(cls, owner: Any) -> "FailoverClient":
@@ -39,6 +51,24 @@ class FailoverClient(AIOKafkaClient):
         client._request_timeout_ms = CONNECT_SECONDS * 1000
         client._shut = False
         return client
+
+    async def bootstrap(self) -> None:
+        """Hedged, since every new transactional producer would otherwise wait out a frozen address."""
+        asks = [partial(self._ask_for_brokers, host, port) for host, port, _ in self.hosts]
+        metadata, _, _ = await staggered_race(asks, HEDGE_SECONDS)
+        if metadata is None:
+            raise KafkaConnectionError(f"no answer from {self._bootstrap_servers}")
+        self.cluster.update_metadata(metadata)
+        if self._sync_task is None:
+            self._sync_task = asyncio.create_task(self._md_synchronizer())
+
+    async def _ask_for_brokers(self, host: str, port: int) -> Any:
+        options = {name: getattr(self, f"_{name}") for name in _CONNECTION_OPTIONS}
+        with closing(await create_conn(host, port, **options)) as connection:
+            metadata = await connection.send(MetadataRequest([]))
+        if not metadata.brokers:  # aiokafka misses the refusal of a token, and this follows it
+            raise NodeNotReadyError(host)
+        return metadata
 
     async def _get_conn(
         self, node_id: int, *, group: int = ConnectionGroup.DEFAULT, no_hint: bool = False

@@ -114,8 +114,6 @@ async def connected(kind: type, settings: StreamSettings, **options: Any) -> Asy
         try:
             async with asyncio.timeout(CONNECT_SECONDS * len(network.hosts)):
                 await client.start()
-            if not network.cluster.brokers():  # aiokafka misses the refusal of a token, and this follows it
-                raise SaslAuthenticationFailed
         except (KafkaError, OSError):
             raise DecloakError(await _why_unreachable(settings)) from None
         yield client

@@ -1,11 +1,16 @@
 """The fault run in short, and proof that its checker can fail."""
 
+import asyncio
 import json
+import socket
 from contextlib import closing
 
 import pytest
+from aiokafka import AIOKafkaProducer
 from confluent_kafka import Message
 
+from agents.connection import connected
+from agents.settings import StreamSettings
 from tests.support.cluster import Cluster
 from tests.support.faults.checker import check
 from tests.support.faults.run import FaultRun
@@ -49,6 +54,21 @@ def test_at_least_once_goes_on_round_a_frozen_leader_and_a_killed_one(cluster, s
 
     found = check(*(kafka.read(kafka_prefix + end) for end in ("", ".labeled", ".dead")))
     assert found.broken == {} and found.counts["verdicts"] == 2300
+
+
+def test_a_new_client_does_not_wait_on_an_address_that_never_answers(kafka_broker, monkeypatch):
+    monkeypatch.setattr("agents.client.CONNECT_SECONDS", 3600)
+
+    async def brokers(settings):
+        async with connected(AIOKafkaProducer, settings) as producer:
+            return len(producer.client.cluster.brokers())
+
+    async def twenty(settings):  # since each tries the addresses in a random order
+        return await asyncio.gather(*(brokers(settings) for _ in range(20)))
+
+    with socket.create_server(("127.0.0.1", 0)) as frozen:
+        settings = StreamSettings(broker=f"127.0.0.1:{frozen.getsockname()[1]},{kafka_broker}")
+        assert asyncio.run(twenty(settings)) == [1] * 20
 
 
 INPUTS = [Message(topic="in", partition=0, offset=n, key=b"k", value=b'{"text": "t"}') for n in range(2)]
