@@ -110,7 +110,10 @@ class Transactions:
             FailoverClient.install(producer)
             self._writers[partition] = _PartitionWriter(producer, _TransactionalOutbox(producer, settings))
             try:
-                return await producer.start()
+                async with asyncio.timeout(TRANSACTION_SECONDS):
+                    return await producer.start()
+            except TimeoutError:  # the last owner's transaction will not end, and aiokafka would not say so
+                self._bear(KafkaTimeoutError(), partition)
             except KafkaError as error:
                 self._bear(error, partition)
             await _discard(producer)

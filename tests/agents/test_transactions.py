@@ -3,8 +3,9 @@
 import signal
 
 from confluent_kafka import Consumer, TopicPartition
+from structlog.testing import capture_logs
 
-from tests.agents.support import BatchGate, comments, in_partition, matched_ids, metric
+from tests.agents.support import BatchGate, comments, in_partition, matched_ids, metric, probes
 from tests.support.outside import WorkerProcess, wait_for
 
 ONCE = {"delivery": "exactly-once"}
@@ -97,6 +98,25 @@ def test_a_new_owner_waits_for_an_offset_that_is_still_being_committed(kafka, pr
     other.commit_transaction(120)
 
     assert settled(kafka, prefix, worker, 5) == list(range(15, 20))
+
+
+def test_a_new_owner_reports_a_transaction_that_the_broker_cannot_end(kafka, prefix, start, monkeypatch):
+    monkeypatch.setattr("agents.transactions.TRANSACTION_SECONDS", 2)
+    name, topic = f"decloak.{prefix}.match.{prefix}.0", f"{prefix}.candidates"
+    kafka.create(topic)
+    last_owner = kafka.producer(**{"transactional.id": name})
+    last_owner.init_transactions(120)
+    last_owner.begin_transaction()
+    last_owner.produce(topic, b"unfinished")
+    last_owner.flush()
+    kafka.configure(topic, "max.message.bytes", 64)  # too small for the marker that would abort it
+
+    with capture_logs() as logs:
+        worker = start("match", **ONCE)
+        worker.until(lambda: sum(each.get("transactional_id") == name for each in logs) > 1)
+
+    assert probes(worker) == (200, 503)
+    worker.stop()
 
 
 def test_a_running_group_switches_between_the_modes_with_nothing_lost_or_repeated(kafka, prefix, start):

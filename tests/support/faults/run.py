@@ -13,6 +13,7 @@ from tests.support.outside import OUTPUTS, STAGES, Kafka, WorkerProcess, wait_fo
 PARTITIONS = 6
 ALL = "all"
 SMALL_SLICE = 600  # so that catching up takes little of the time to recover
+MARKERS_ONLY_BYTES = 128  # a topic that refuses a transaction's 78-byte marker leaves it open for good
 
 
 class FaultRun:
@@ -140,7 +141,7 @@ class FaultRun:
     def _reject_sends(self) -> None:
         labeled = self._prefix + OUTPUTS["classify"]
         allowed = self.kafka.config(labeled, "max.message.bytes")
-        self.kafka.configure(labeled, "max.message.bytes", 64)
+        self.kafka.configure(labeled, "max.message.bytes", MARKERS_ONLY_BYTES)
         self.workload.feed(self._slice)
         refused = {name: self._workers[name].process for name in ("classify", ALL)}
         for name, process in refused.items():
