@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from lexicons.tables.delimited import SEPARATORS, read_table
 from lexicons.tables.lines import Line, Lines, RowFault
 
 FORMAT = 1
+LONGEST_REMEMBERED = 50_000  # characters
 MAX_FILE_CHARACTERS = 5_000_000
 MAX_TITLE_LINES = 10
 
@@ -25,11 +28,21 @@ _COMMENT = re.compile(r'\s*("?#|```)')  # a list pasted from Markdown keeps its 
 def read_file(path: Path) -> WordList:
     """An unusable line costs only itself, but a file with no usable line is refused."""
     text = _read_text(path)
+    if len(text) > LONGEST_REMEMBERED:
+        return _parse(path, text)
+    words = _remembered(path, text)
+    return replace(words, items=[*words.items], skipped=[*words.skipped], columns={**words.columns})
+
+
+def _parse(path: Path, text: str) -> WordList:
     content = list(_without_comments(path, text))
     words = json_lists.read(path, text) if json_lists.recognises(text) else _read_lines(path, content)
     if words.skipped and not words.items:
         raise LexiconError.at(path, *words.skipped[0])
     return words
+
+
+_remembered = lru_cache(64)(_parse)  # each stage asks for the bundled lists
 
 
 def _read_text(path: Path) -> str:

@@ -23,6 +23,9 @@ def _without_collecting() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this pair ages the new objects at once, which spares them two passes
+            gc.freeze()
+            gc.unfreeze()
         if was_collecting:
             gc.enable()
 

@@ -47,10 +47,11 @@ class _SortedKeys:
     """Hashes lie evenly, so their top bits say where to look. A binary search misses the cache."""
 
     def __init__(self, keys: np.ndarray) -> None:
-        counts = np.bincount(keys >> LOW_BITS, minlength=1 << 32 - LOW_BITS)
-        self._firsts = (counts.cumsum() - counts).clip(max=len(keys) - 1).astype(np.int32)
-        self._keys = np.pad(keys, (0, counts.max()), "edge")
-        self._runs = sliding_window_view(self._keys, counts.max())
+        firsts = keys.searchsorted(np.arange(0, 2**32, 2**LOW_BITS, np.uint32)).astype(np.int32)
+        longest = np.diff(firsts, append=np.int32(len(keys))).max()
+        self._firsts = firsts.clip(max=len(keys) - 1, out=firsts)
+        self._keys = np.pad(keys, (0, longest), "edge")
+        self._runs = sliding_window_view(self._keys, longest)
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A row for each key, and whether it holds that key."""
