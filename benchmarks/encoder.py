@@ -1,64 +1,150 @@
-"""Encoder and filter throughput on a GPU: `python -m benchmarks.encoder [--random-weights]`.
+"""The GPU path: `python -m benchmarks.encoder [--data DIR] [--random-weights] [--workers N]`.
 
-With random weights of bert-base-chinese's shape, it needs no download and no data.
+It counts the encoder calls of one batch, and compares its verdicts with those of the CPU path.
+Without a card, that code runs on the CPU and nothing is timed. With one, separate workers then share it.
 """
 
+import multiprocessing
 import random
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from threading import Barrier
+from typing import Annotated, cast
 
+import torch
 import typer
-from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
+from benchmarks.random_encoders import with_random_encoders
 from benchmarks.results import publish
-from benchmarks.unveiling import unveiled
-from pipeline.filtering.models import DEFAULT_MODEL
-from pipeline.runtime import load_encoder
+from benchmarks.traffic import real_traffic
+from pipeline.classifying.encoded import FrozenEmbedding
+from pipeline.classifying.loader import checkpoints_for
+from pipeline.filtering.cascade import CascadeJudge
+from pipeline.filtering.masked import MaskedScorer
+from pipeline.filtering.models import model_names
+from pipeline.records import Comment, Verdict
+from pipeline.runtime.batches import TokenBatcher
+from pipeline.runtime.devices import CPU, device_name, pick_device
+from pipeline.runtime.torch_encoder import TorchEncoder, load_body
+from pipeline.runtime.updates import Update
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
-from pipeline.text.language import EVERYDAY_HAN
-from pipeline.training.cloaking import cloak_words
-from recipes.gate.text import written
+from recipes.data import written_rows
 
-VOCABULARY = 21_128
+BATCH = 512
+ENCODER_ROWS = 20_000
 
-
-def _random_model(folder: Path) -> str:
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *EVERYDAY_HAN]
-    BertTokenizer(vocab={token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
-    BertForMaskedLM(BertConfig(vocab_size=VOCABULARY)).save_pretrained(folder)
-    return str(folder)
+Row = tuple[str, ...]
 
 
-def _time(name: str, device: str, comments: int) -> None:
-    rng = random.Random(0)
-    encoder = load_encoder(name, device=device)
-    rows = [rng.choices(range(700, 3000), k=rng.randint(12, 80)) for _ in range(comments)]
-    encoder.encode(rows[: len(rows) // 4])
-    started = time.perf_counter()
-    encoder.encode(rows, [[1]] * len(rows)).cpu()
-    encoder_rate = sum(map(len, rows)) / (time.perf_counter() - started)
-    stages = Stages(PipelineSettings(lm=[name], device=device, cache_size=0))
-    texts = [cloak_words(text, rng, "homophone", 0.2) for _, text in rng.choices(written("zh"), k=comments)]
-    unveiled(stages, texts[: len(texts) // 4])
-    started, already = time.perf_counter(), stages.filter.tokens_read
-    unveiled(stages, texts)
-    seconds = time.perf_counter() - started
-    tokens = stages.filter.tokens_read - already
-    publish(
-        "encoder",
-        [f"on {encoder.device}", "comments/s", "tokens/s"],
-        [
-            ("the encoder alone", "", f"{encoder_rate:,.0f}"),
-            ("`balanced` matching and filtering", f"{comments / seconds:,.0f}", f"{tokens / seconds:,.0f}"),
-        ],
+def _in_torch(settings: PipelineSettings) -> tuple[Stages, dict[str, TorchEncoder]]:
+    """The stages as a GPU runs them, on any device, with their encoders by name."""
+    device = pick_device(settings.device)
+
+    def encoder(name: str, layers: int | None = None, update: Update | None = None) -> TorchEncoder:
+        loaded = TorchEncoder(name, load_body(name, layers, update), device, update)
+        loaded.batcher = TokenBatcher.for_gpu()
+        return loaded
+
+    stages, encoders = Stages(settings), {"filter": encoder(model_names(settings.lm)["zh"])}
+    stages.filter.judge = CascadeJudge({"zh": MaskedScorer(encoders["filter"])}, settings.min_confidence)
+    for language, checkpoint in checkpoints_for(settings).items():
+        model = stages.classify.models[language] = checkpoint.load(device)
+        for network in model.networks.values():
+            network.batcher = TokenBatcher.for_gpu()
+        embedding = cast(FrozenEmbedding, model.networks["encoded"].embedding)
+        choice = embedding.choice
+        embedding.reader = encoders[f"classifier, {language}"] = encoder(
+            choice.name, choice.layers, embedding.update
+        )
+    return stages, encoders
+
+
+def _calls(encoders: dict[str, TorchEncoder]) -> Iterator[Row]:
+    counts = {name: (each.calls, each.tokens_read, each.tokens_padded) for name, each in encoders.items()}
+    totals = [sum(column) for column in zip(*counts.values(), strict=True)]
+    for name, (calls, *tokens) in [*counts.items(), ("all", totals)]:
+        yield name, str(calls), *(f"{each / max(calls, 1):,.0f}" for each in tokens)
+
+
+def _agreement(found: Sequence[Verdict], expected: Sequence[Verdict]) -> Row:
+    pairs = list(zip(found, expected, strict=True))
+    same = (
+        sum(getattr(one, name) == getattr(other, name) for one, other in pairs)
+        for name in ("unveiled", "label", "action")
     )
+    gaps = [abs(a.scores["normal"] - b.scores["normal"]) for a, b in pairs if a.scores and b.scores]
+    return str(len(pairs)), *map(str, same), f"{sum(gaps) / len(gaps):.4f}"
 
 
-def main(device: str = "auto", random_weights: bool = False, comments: int = 20_000) -> None:
+def _tokens_a_second(encoder: TorchEncoder) -> float:
+    rng = random.Random(0)
+    rows = [rng.choices(range(700, 3000), k=rng.randint(12, 80)) for _ in range(ENCODER_ROWS)]
+    for _ in range(2):  # the first pass loads the kernels
+        started = time.perf_counter()
+        encoder.encode(rows, [[1]] * len(rows)).cpu()
+    return sum(map(len, rows)) / (time.perf_counter() - started)
+
+
+def _work(settings: PipelineSettings, texts: list[str], ready: Barrier) -> float:
+    batches = [[Comment("", text) for text in texts[at : at + BATCH]] for at in range(0, len(texts), BATCH)]
+    stages = Stages(settings)
+    try:
+        stages.classify.check()
+        stages.moderate(batches[0])
+    finally:
+        ready.wait()
+    started = time.perf_counter()
+    for batch in batches:
+        stages.moderate(batch)
+    return time.perf_counter() - started
+
+
+def comments_a_second(settings: PipelineSettings, texts: list[str], workers: int) -> float:
+    """Each worker is a process that moderates all the texts. They start together, once all have loaded."""
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, ProcessPoolExecutor(workers, context) as pool:
+        ready = manager.Barrier(workers)
+        running = [pool.submit(_work, settings, texts, ready) for _ in range(workers)]
+        return workers * len(texts) / max(each.result() for each in running)
+
+
+def _measure(settings: PipelineSettings, texts: list[str], workers: int) -> None:
+    stages, encoders = _in_torch(settings)
+    batch = [Comment("", text) for text in texts[:BATCH]]
+    found = stages.moderate(batch)
+    publish("encoder", ["encoder", "calls", "tokens a call", "with padding"], _calls(encoders))
+    expected = Stages(settings.model_copy(update={"device": CPU})).moderate(batch)
+    card = "the CPU" if settings.device == CPU else torch.cuda.get_device_name(settings.device)
+    publish(
+        "encoder-agreement",
+        ["torch on", "comments", "same `unveiled`", "same label", "same action", "mean gap in the score"],
+        [(card, *_agreement(found, expected))],
+    )
+    if settings.device != CPU:
+        rates = {"tokens, through the filter's encoder alone": _tokens_a_second(encoders["filter"])}
+        for count in sorted({1, workers}):
+            rates[f"`balanced` comments, workers: {count}"] = comments_a_second(settings, texts, count)
+        publish("encoder-speed", [card, "a second"], ((name, f"{rate:,.0f}") for name, rate in rates.items()))
+
+
+def main(
+    data: Annotated[
+        Path | None, typer.Option(help="Default: the written rows, which hold more abuse.")
+    ] = None,
+    device: str = "auto",
+    random_weights: Annotated[bool, typer.Option(help="For the encoders, so nothing is downloaded.")] = False,
+    workers: Annotated[int, typer.Option(min=1, help="Processes that share the card.")] = 8,
+    comments: Annotated[int, typer.Option(min=BATCH, help="Timed in each worker.")] = 10_000,
+) -> None:
+    texts = real_traffic(data) if data else [row["text"] for row in written_rows("zh")]
+    texts = random.Random(0).sample(texts, min(comments, len(texts)))
+    settings = PipelineSettings(device=device_name(device), threads=1, cache_size=0)
     with tempfile.TemporaryDirectory() as folder:
-        _time(_random_model(Path(folder)) if random_weights else DEFAULT_MODEL, device, comments)
+        _measure(with_random_encoders(settings, Path(folder)) if random_weights else settings, texts, workers)
 
 
 if __name__ == "__main__":

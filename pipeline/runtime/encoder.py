@@ -26,7 +26,7 @@ class Encoder(ABC):
         self.tokenizer, self.special_ids = traits.tokenizer, traits.special_ids
         self.version = updated_version(model_version(name, precision_name(device, on_cpu)), update)
         self.width, self.max_tokens = traits.width, traits.max_tokens
-        self.tokens_read = self.calls = 0
+        self.tokens_read = self.tokens_padded = self.calls = 0
 
     @abstractmethod
     def _forward(self, rows: Rows) -> States:
@@ -53,6 +53,7 @@ class Encoder(ABC):
 
         def forward(batch: list[int]) -> None:
             hidden = self._forward([rows[row] for row in batch])
+            self.tokens_padded += hidden.shape[0] * hidden.shape[1]
             within = np.repeat(np.arange(len(batch)), [len(wanted[row]) for row in batch])
             columns = np.concatenate([wanted[row] for row in batch])
             places = np.concatenate([np.arange(starts[row], starts[row + 1]) for row in batch])
