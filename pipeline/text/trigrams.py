@@ -47,9 +47,9 @@ class _SortedKeys:
     """Hashes lie evenly, so their top bits say where to look. A binary search misses the cache."""
 
     def __init__(self, keys: np.ndarray) -> None:
-        firsts = keys.searchsorted(np.arange(0, 2**32, 2**LOW_BITS, np.uint32)).astype(np.int32)
+        firsts = keys.searchsorted(np.arange(0, 2**32, 2**LOW_BITS, dtype=np.uint32)).astype(np.int32)
         longest = np.diff(firsts, append=np.int32(len(keys))).max()
-        self._firsts = firsts.clip(max=len(keys) - 1, out=firsts)
+        self._firsts = np.minimum(firsts, len(keys) - 1)
         self._keys = np.pad(keys, (0, longest), "edge")
         self._runs = sliding_window_view(self._keys, longest)
 
