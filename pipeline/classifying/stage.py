@@ -54,13 +54,13 @@ class ClassifyStage:
             [settings.policy] if settings.policy and follow_edits else [],
             lambda: load_policy(settings.policy),
         )
-        self._wording = WordingSearch(pinyin_only=not settings.traits.uses_encoders)
+        self.wording = WordingSearch(pinyin_only=not settings.traits.uses_encoders)
         self.loader = ModelLoader(settings, self._device)
         self._use(self.loader.latest)
 
     def _use(self, models: dict[str, Classifier]) -> None:
         self.models = models
-        self.version = fingerprint(self._wording.version, *(model.version for model in models.values()))
+        self.version = fingerprint(self.wording.version, *(model.version for model in models.values()))
         harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in models.values()) else None
         self._no_words = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
         encoders = {
@@ -101,7 +101,7 @@ class ClassifyStage:
         windows = [
             (number, window)
             for number, each in enumerate(passages)
-            for window in windows_of(self._wording.read(each).passage)
+            for window in windows_of(self.wording.read(each).passage)
         ]
         found = defaultdict(list)
         for language, model in self.models.items():
@@ -139,7 +139,7 @@ class ClassifyStage:
     def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
         """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""
         in_text = origins(text, spans)
-        passage, in_unveiled = self._wording.read(passage_of(text, spans))
+        passage, in_unveiled = self.wording.read(passage_of(text, spans))
         weights: dict[tuple[int, int], float] = defaultdict(float)
         for language, shift, window in windows_of(passage):
             for start, end, weight in self.models[language].attention(window):

@@ -1,0 +1,1 @@
+"""Speed, start-up and memory, against another checkout and a plain `transformers` classifier."""
