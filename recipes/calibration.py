@@ -21,6 +21,7 @@ from pipeline.records import Comment
 from pipeline.settings import PipelineSettings, Profile
 from pipeline.training.trainer import Trainer
 from recipes import labelled
+from recipes.english import unlearned_talk
 
 EVERYDAY_FLAGGED = 0.012  # the share of everyday Chinese comments that each profile may flag
 ROWS_A_SET = 1_500
@@ -31,9 +32,10 @@ def _sets(data: Path, language: str) -> list[list[Example]]:
     # HateCheck calls abuse of a person or a trade non-hateful, which says nothing of its toxicity.
     personal = {each.text for each in labelled.hatecheck(data, language, "target_")}
     hatecheck = [each for each in labelled.hatecheck(data, language) if each.text not in personal]
+    kind = labelled.hatecheck(data, language, "ident_")  # a set of their own, or they are outvoted
     if language == "en":
-        return [hatecheck, labelled.surge(data), labelled.hatexplain(data, "val")]
-    return [hatecheck, labelled.pcr(data), labelled.cold(data, "dev"), labelled.harmless(data)]
+        return [hatecheck, kind, labelled.surge(data), unlearned_talk(data)]
+    return [hatecheck, kind, labelled.pcr(data), labelled.cold(data, "dev"), labelled.harmless(data)]
 
 
 def _weighed_alike(sets: Sequence[list[Example]]) -> list[Example]:

@@ -30,8 +30,8 @@ PROVENANCE = [
     "Speech, HatemojiBuild and ConvAbuse (CC BY 4.0); EDOS and Toxic Spans (CC0); Wikipedia talk pages and "
     "GoEmotions (Apache-2.0), with their authors' labels; this project's model-labelled rows; and misspelt "
     "and padded copies. Davidson's labels are known to over-flag African-American English.",
-    "Six numbers that blend its members were then fitted on rows of HateXplain's validation split, "
-    "HateCheck and Surge's toxicity set.",
+    "Six numbers that blend its members were then fitted on rows of HateCheck, Surge's toxicity set "
+    "and talk-page comments that it had not seen.",
     "`python -m recipes.build en` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
 _PEOPLE = regex.compile(
