@@ -113,7 +113,8 @@ def _cells(figures: list[float]) -> list[str]:
 
 def _ratios(ours: list[float], theirs: list[float]) -> list[str]:
     full, single, start, memory = (each / other for each, other in zip(ours, theirs, strict=True))
-    return [f"{full:.1f}×", f"{single:.1f}×", f"{1 / start:.1f}× sooner", f"{memory:.0%}"]
+    rates = (f"{ratio:.1f}×" if ratio < 10 else f"{ratio:.0f}×" for ratio in (full, single))
+    return [*rates, f"{1 / start:.1f}× sooner", f"{memory:.0%}"]
 
 
 def main(

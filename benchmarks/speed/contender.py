@@ -11,7 +11,7 @@ from pathlib import Path
 
 PLAIN = "transformers"
 PLAIN_MODEL = "google-bert/bert-base-chinese"
-PLAIN_BATCH = 32
+PLAIN_BATCH = 8  # on a CPU, a larger one loses more to padding than it gains
 
 Classify = Callable[[list[str]], object]
 

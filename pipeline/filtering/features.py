@@ -116,7 +116,7 @@ class Features:
     def __init__(self, trigrams: Trigrams) -> None:
         self._trigrams = trigrams
         spelling = SpellingFeatures(trigrams)
-        self._spelling_names = list(spelling.describe("a", "a", ()))
+        self._spelling_names = list(spelling.describe("好", "好", ()))
         self._spelling = lru_cache(1 << 14)(
             lambda *key: np.fromiter(spelling.describe(*key).values(), np.float32)
         )
