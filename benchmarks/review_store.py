@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import random
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -34,8 +35,8 @@ SERVER = "--profile", "fast", "--log-level", "warning", "--author-field", "autho
 _COPY_ITEMS = text(f"""
     INSERT INTO items
           (number, key, comment_id, author, thread, posted_at, stored_at, touched_at, action, strike, verdict)
-    SELECT number + :shift, key || :shift, comment_id || :shift, 'u' || (number + :shift) % {AUTHORS}, thread,
-           posted_at + :shift, stored_at, touched_at, action, strike, verdict
+    SELECT number + :shift, key || :shift, comment_id || :shift, 'u' || ((number + :shift) % {AUTHORS}),
+           thread, posted_at + :shift, stored_at, touched_at, action, strike, verdict
     FROM items WHERE number <= {SEED_ITEMS}""")
 _COPY_QUEUE = text(f"""
     INSERT INTO queue (item, rank, posted_at, reason, label, language, held_until)
@@ -149,6 +150,7 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=1_000_000, help=f"a multiple of {SEED_ITEMS}")
     parser.add_argument("--streamed", type=int, default=20_000)
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that PostgreSQL is stopped
     if not (binaries := postgres_binaries()):
         raise SystemExit("install PostgreSQL first")
     with local_broker() as broker, tempfile.TemporaryDirectory() as folder:
