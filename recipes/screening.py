@@ -13,13 +13,14 @@ import typer
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from pipeline.classifying.passages import normalise
-from recipes.data import HELD_OUT, WRITTEN, lines, measuring_text, tab_separated
+from recipes.data import HELD_OUT, WRITTEN, lines, measuring_text, tab_separated, template_rows, written_rows
 
 # Jaccard likeness of two texts' sets of token pairs.
 LIKE_ANOTHER = 0.7
 LIKE_MEASURED = 0.5
 LIKE_A_CASE = 0.35
 CHUNK = 500
+COMMON_GROUPS = {"zh": ("女人", "黑人", "同性恋"), "en": ("women", "black people", "muslims")}
 FIXED_SET = Path(__file__).parents[1] / "pipeline/training/fixed_set"  # what `adapt` checks a model on
 
 _EMOTE = regex.compile(r"\[\w{1,12}\]")
@@ -57,6 +58,27 @@ def rejected(rows: Sequence[dict[str, str]], measured: Sequence[str], cases: Seq
     return repeats | {number for number, _ in leaks}
 
 
+def _keep(folder: Path, rows: Sequence[dict[str, str]], gone: set[int]) -> None:
+    kept = {path.stem: lines(path)[:1] for path in folder.glob("*.tsv")}
+    for number, row in enumerate(rows):
+        if number not in gone:
+            kept[row.pop("file")].append("\t".join(row.values()))
+    for name, content in kept.items():
+        (folder / f"{name}.tsv").write_text("\n".join(content) + "\n", encoding="utf-8")
+    print(f"{folder.relative_to(WRITTEN)}: kept {len(rows) - len(gone):,} rows and removed {len(gone):,}")
+
+
+def leaking_frames(rows: Sequence[dict[str, str]], language: str, measured: Sequence[str]) -> set[int]:
+    """The frames on groups that nearly copy a measured sentence, once a common group fills them."""
+    filled = [
+        (number, row["text"].replace("{group}", group))
+        for number, row in enumerate(rows)
+        if "{group}" in row["text"]
+        for group in COMMON_GROUPS[language]
+    ]
+    return {filled[at][0] for at, _ in near_copies([text for _, text in filled], measured, LIKE_MEASURED)}
+
+
 def main(
     data: Annotated[Path, typer.Option()],
     cases: Annotated[Path, typer.Option(help="Further test sentences, as a .tsv with a `text` column.")],
@@ -66,16 +88,12 @@ def main(
     ]
     header, *records = (line.split("\t") for line in lines(cases))
     sentences = [record[header.index("text")] for record in records]
-    for folder in WRITTEN / "zh", WRITTEN / "en":
-        rows = tab_separated(folder)
-        gone = rejected(rows, measured, sentences)
-        kept = {path.stem: lines(path)[:1] for path in folder.glob("*.tsv")}
-        for number, row in enumerate(rows):
-            if number not in gone:
-                kept[row.pop("file")].append("\t".join(row.values()))
-        for name, content in kept.items():
-            (folder / f"{name}.tsv").write_text("\n".join(content) + "\n", encoding="utf-8")
-        print(f"{folder.name}: kept {len(rows) - len(gone):,} rows and removed {len(gone):,}")
+    for language in COMMON_GROUPS:
+        rows, frames = written_rows(language), template_rows(language)
+        _keep(WRITTEN / language, rows, rejected(rows, measured, sentences))
+        _keep(
+            WRITTEN / language / "templates", frames, leaking_frames(frames, language, measured + sentences)
+        )
 
 
 if __name__ == "__main__":
