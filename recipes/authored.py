@@ -44,6 +44,10 @@ class Authored:
         rows = template_rows(self.language)
         return [(row["domain"], row["text"]) for row in rows if row.get("slot") == slot]
 
+    def group_names(self) -> list[str]:
+        listed = [entry.word for entry in self.entries() if entry.category == NEUTRAL]
+        return listed + [name for _, name in self.fillers("group")]
+
     def frames(self) -> list[Example]:
         rows = template_rows(self.language)
         return [Example(row["text"], (row["label"],), row["domain"]) for row in rows if "label" in row]

@@ -14,6 +14,7 @@ from recipes import labelled
 from recipes.authored import Authored
 from recipes.data import training_rows
 from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, weighed
+from recipes.not_hate import NotHateSorter
 
 TUNING = Schedule(epochs=1, batch_size=32, learning_rate=3e-3, infusion=0.05)
 PLAN = Plan(
@@ -28,8 +29,9 @@ PLAN = Plan(
 PROVENANCE = [
     "Its data: HateXplain's training split, Davidson et al.'s tweets and DynaHate (MIT); Measuring Hate "
     "Speech, HatemojiBuild and ConvAbuse (CC BY 4.0); EDOS and Toxic Spans (CC0); Wikipedia talk pages and "
-    "GoEmotions (Apache-2.0), with their authors' labels; this project's model-labelled rows; and misspelt "
-    "and padded copies. Davidson's labels are known to over-flag African-American English.",
+    "GoEmotions (Apache-2.0); this project's model-labelled rows; and misspelt and padded copies. The public "
+    "sets keep their authors' labels, but abuse that they only call not hateful is left out or "
+    "model-labelled. Davidson's labels are known to over-flag African-American English.",
     "Six numbers that blend its members were then fitted on rows of HateCheck, Surge's toxicity set "
     "and talk-page comments that it had not seen.",
     "`python -m recipes.build en` rebuilds it, and `docs/benchmarks.md` has its scores.",
@@ -110,14 +112,17 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     tweets = labelled.davidson(data)
     harmless = [each for each in tweets if each.label == "normal"]
     abusive = drawn((each for each in tweets if each.label == "offensive"), 1_500)
-    # In these sets a 0 only rules out hate or sexism, and nobody checked the last two for abuse.
-    measuring = authored.without_abuse(_public(data, "measuring_hate", "hate", "hate"))
-    sexism = authored.without_abuse(_public(data, "edos", "sexist", TOXIC))
     talk, _ = _talk(data)
     chat = authored.without_abuse(drawn(_public(data, "goemotions"), 25_000))
-    dynahate = _public(data, "dynahate", "hate", "hate")
+    convabuse = _public(data, "convabuse", "abusive", "offensive")
     written = authored.plain()
-    made = authored.filled_frames(8) + authored.lexicon_rows(2)
+    made = authored.filled_frames(6) + authored.lexicon_rows(2)
+    # In the next sets a 0 only rules out hate or sexism.
+    sorter = NotHateSorter(talk + chat + convabuse + written + made, authored.group_names())
+    measuring = authored.without_abuse(sorter.sorted(_public(data, "measuring_hate", "hate", "hate")))
+    sexism = authored.without_abuse(_public(data, "edos", "sexist", TOXIC))
+    dynahate = sorter.sorted(_public(data, "dynahate", "hate", "hate"))
+    hatemoji = sorter.sorted(_public(data, "hatemoji", "hate", "hate"))
     padding = [each.text for each in chat]
 
     def misspelt(epoch: int) -> list[Example]:
@@ -134,11 +139,11 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "hatexplain": weighed(labelled.hatexplain(data, "train"), 0.4),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
         "dynahate": weighed(dynahate, 0.8),
-        "hatemoji": _public(data, "hatemoji", "hate", "hate"),
+        "hatemoji": hatemoji,
         "measuring hate": weighed(measuring, 0.7),
         "edos": weighed([each for each in sexism if each.label != "normal"] + drawn(sexism, 2_000), 0.4),
         "toxic spans": _public(data, "toxic_spans", label="offensive"),
-        "convabuse": _public(data, "convabuse", "abusive", "offensive"),
+        "convabuse": convabuse,
         "wikipedia talk": talk,
         "goemotions": chat,
         "written": weighed(written, 2),
