@@ -59,7 +59,7 @@ class FrozenEmbedding(Embedding):
         self.row(Passage(PROBE))
 
     def row(self, passage: Passage) -> NetworkInput:
-        return encoder_row(self.reader, passage)
+        return encoder_row(self.reader, self.choice, passage)
 
     def encode(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, ...]:
         states = torch.as_tensor(self.reader.encode_whole(rows))

@@ -41,6 +41,7 @@ class EncoderChoice(Strict):
     name: str
     layers: int | None = Field(default=None, ge=1)  # the lowest so many; all if unset
     trained_layers: int = Field(default=0, ge=0)  # the top so many of those
+    emoji_names: bool = False  # it reads 🐷 as "pig face", for a vocabulary that has no emoji
 
 
 class Tuning(Strict):
@@ -71,5 +72,5 @@ class Plan(Strict):
 ADAPTING = Schedule(epochs=6, min_steps=0, batch_size=32, learning_rate=1e-3, infusion=0.05)
 DEFAULT_ENCODERS = {
     "zh": EncoderChoice(name="google-bert/bert-base-chinese", layers=4),
-    "en": EncoderChoice(name="sentence-transformers/all-MiniLM-L6-v2"),
+    "en": EncoderChoice(name="sentence-transformers/all-MiniLM-L6-v2", emoji_names=True),
 }

@@ -1,11 +1,13 @@
 """From passages to a network's rows, through a vocabulary or an encoder's tokenizer."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import islice, pairwise, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
+import regex
 
 from pipeline.classifying.inputs import NetworkInput
 from pipeline.classifying.options import EncoderChoice
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 UNKNOWN = 0
 PROBE = "the same encoder, 同一个模型"
 PROBE_LIKENESS = 0.9  # int8, half and full precision agree far better than this, and other weights far worse
+MOST_NAMED = 6
+
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}")
 
 
 class Vocabulary:
@@ -43,9 +48,23 @@ class Vocabulary:
         return rows
 
 
-def encoder_row(encoder: "Encoder", passage: Passage) -> NetworkInput:
-    tokens = encoder.tokenizer.encode(passage.text)
+def _with_emoji_named(text: str) -> list[str]:
+    """What stands for each character. Only the first few kinds are named, so a flood costs no more."""
+    pieces = list(text)
+    for emoji in islice(dict.fromkeys(_EMOJI.findall(text)), MOST_NAMED):
+        pieces[text.index(emoji)] = f" {unicodedata.name(emoji, emoji).lower()} "
+    return pieces
+
+
+def encoder_row(encoder: "Encoder", choice: EncoderChoice, passage: Passage) -> NetworkInput:
+    pieces = _with_emoji_named(passage.text) if choice.emoji_names else passage.text
+    tokens = encoder.tokenizer.encode(text := "".join(pieces))
     offsets = np.array(tokens.offsets)
+    if text != passage.text:
+        starts = np.cumsum([0, *map(len, pieces)])
+        offsets = np.stack(
+            [starts.searchsorted(offsets[:, 0], "right") - 1, starts.searchsorted(offsets[:, 1])], 1
+        )
     return NetworkInput(np.array(tokens.ids, np.int64), passage.marks_on(offsets), offsets)
 
 
@@ -84,7 +103,7 @@ class EncoderReader:
         return reader
 
     def row(self, passage: Passage) -> NetworkInput:
-        return encoder_row(self.reader, passage)
+        return encoder_row(self.reader, self._choice, passage)
 
     def inputs(self, rows: list[np.ndarray]) -> list[np.ndarray]:
         """Each row's hidden states."""
