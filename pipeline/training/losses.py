@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 NO_DOMAIN = -1
+HARM_WEIGHT = 3.0  # few abusive rows do any one harm, and a missed harm costs more than a false one
 
 
 def label_loss(labels: Tensor, shares: Tensor) -> Tensor:
@@ -15,7 +16,9 @@ def label_loss(labels: Tensor, shares: Tensor) -> Tensor:
 def harm_loss(harms: Tensor, known: Tensor) -> Tensor:
     """For each row. `known` is NaN where a row is harmless, or was not judged for harms."""
     known = known[:, : harms.shape[1]]
-    loss = torch.nn.functional.binary_cross_entropy_with_logits(harms, known.nan_to_num(), reduction="none")
+    loss = torch.nn.functional.binary_cross_entropy_with_logits(
+        harms, known.nan_to_num(), reduction="none", pos_weight=harms.new_tensor(HARM_WEIGHT)
+    )
     return (loss * known.isfinite()).sum(1)
 
 
