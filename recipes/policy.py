@@ -22,6 +22,7 @@ BLOCKED = 0.0008
 BORDERLINE = 0.02
 HARMFUL = 0.002
 LIKELY = 0.5  # at this a label or a harm is more likely than not, and goes to review whatever the share
+FRAGMENT_OF_ABUSE = 0.4  # what clear abuse scores as a fragment of a harmless comment, which must be reviewed
 UNLIKELY = 0.25  # below this nothing is worth a moderator's time
 
 
@@ -32,7 +33,7 @@ def threshold(scores: Sequence[float], share: float) -> float:
 
 def thresholds(verdicts: Sequence[Verdict]) -> dict[str, float]:
     abuse = [abuse_score(each.scores) for each in verdicts if each.scores]
-    reviews = {"borderline": threshold(abuse, BORDERLINE)} | {
+    reviews = {"borderline": min(threshold(abuse, BORDERLINE), FRAGMENT_OF_ABUSE)} | {
         harm: threshold([each.harms[harm] for each in verdicts if each.harms], HARMFUL)
         for harm in ("threat", "doxxing")
     }
