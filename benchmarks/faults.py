@@ -14,11 +14,11 @@ from pathlib import Path
 
 from benchmarks.results import publish
 from tests.support.cluster import Cluster
-from tests.support.faults.checker import Findings
+from tests.support.faults.checker import DeliveryAudit
 from tests.support.faults.run import FaultRun
 
 
-def rows(run: FaultRun, found: Findings, seconds: float) -> list[tuple[str, str]]:
+def rows(run: FaultRun, found: DeliveryAudit, seconds: float) -> list[tuple[str, str]]:
     backlogs = defaultdict(list)
     for fault, backlog in run.diary:
         backlogs[fault].append(f"{backlog:,}")

@@ -19,7 +19,7 @@ from pipeline.text.trigrams import Trigrams
 from pipeline.text.words import segments
 from recipes.gate import text as sources
 from recipes.gate.disguises import DisguiseMarker, MarkedText
-from recipes.gate.examples import Cloaked, Cloaker, Example, ExampleMaker
+from recipes.gate.examples import Cloaked, Cloaker, ExampleMaker, GateExample
 from recipes.gate.hostility import fit_hostility, ngram_counts
 from recipes.gate.text import FORMAL_SETS, FULL_OF_DISGUISES, HOSTILITY, Text, Tone
 from recipes.gate.trigrams import count_trigrams
@@ -28,11 +28,11 @@ FOLDS = 4
 CLOAKED_IN_QUARRELS, CLOAKED_ELSEWHERE = 0.9, 0.4  # the share of listed words that get a disguise
 
 
-class Part(NamedTuple):
+class GateSource(NamedTuple):
     """Examples of one kind, measured."""
 
     kind: str
-    examples: list[Example]
+    examples: list[GateExample]
     columns: Columns
 
 
@@ -89,15 +89,15 @@ def _sample(texts: Iterable[MarkedText], share: float, rng: random.Random) -> li
     return [each for each in texts if each.disguises or rng.random() < chance(each.row)]
 
 
-def _part(kind: str, examples: Iterable[Example], features: Features) -> Part:
+def _part(kind: str, examples: Iterable[GateExample], features: Features) -> GateSource:
     listed = list(examples)
     print(f"{kind}: {len(listed):,} candidates, {sum(each.is_real for each in listed):,} real", flush=True)
-    return Part(kind, listed, features.measure([each.question for each in listed]))
+    return GateSource(kind, listed, features.measure([each.question for each in listed]))
 
 
 def _examples(
     maker: ExampleMaker, texts: Sequence[MarkedText], hostility: np.ndarray, cloak: bool = True
-) -> Iterator[Example]:
+) -> Iterator[GateExample]:
     def prepared(marked: MarkedText) -> Cloaked:
         share = CLOAKED_ELSEWHERE if marked.row.is_harmless else CLOAKED_IN_QUARRELS
         return maker.cloaked(marked, share) if cloak else maker.as_written(marked)
@@ -105,7 +105,7 @@ def _examples(
     return maker.examples(((each.row, prepared(each)) for each in texts), hostility)
 
 
-def all_examples(data: Path, corpus: Corpus, rng: random.Random) -> Iterator[Part]:
+def all_examples(data: Path, corpus: Corpus, rng: random.Random) -> Iterator[GateSource]:
     lexicon, mark = corpus.lexicon, corpus.marker.mark
     hostile, calm = corpus.word_counts(harmless=False), corpus.word_counts(harmless=True)
     cloaker = Cloaker(hostile + calm, "".join(map(chr, corpus.names)), rng)

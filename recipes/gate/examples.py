@@ -35,7 +35,7 @@ EMOJI = [sign for sign in emoji.EMOJI_DATA if len(sign) == 1]
 NICKNAMES = ("{0}{0}", "小{0}", "老{0}", "阿{0}", "{0}哥", "{0}姐", "{0}宝", "{0}总", "{0}{1}", "{0}{1}{2}")
 
 
-class Example(NamedTuple):
+class GateExample(NamedTuple):
     question: Question
     is_real: bool
     is_made: bool  # whether the candidate touches a disguise that was made on purpose
@@ -182,7 +182,7 @@ class ExampleMaker:
             return self._cloaker.in_place_of_a_word(row.text, self._rng.choice(self._aliases))
         return self._cloaker.distract(row.text)
 
-    def examples(self, texts: Iterable[tuple[Text, Cloaked]], hostility: np.ndarray) -> Iterator[Example]:
+    def examples(self, texts: Iterable[tuple[Text, Cloaked]], hostility: np.ndarray) -> Iterator[GateExample]:
         for row, cloaked in texts:
             candidate_set = CandidateSet(cloaked.text, self.matcher.candidates(cloaked.text)[0], hostility)
             is_distracted = cloaked.text != row.text and not cloaked.made
@@ -192,4 +192,4 @@ class ExampleMaker:
                 # Distraction may hide a listed word by chance.
                 if cloaked.unsure.isdisjoint(places) and not (is_distracted and candidate.word in row.text):
                     is_made = not cloaked.made.isdisjoint(places)
-                    yield Example(candidate_set.question(scored), cloaked.hides(candidate), is_made, row)
+                    yield GateExample(candidate_set.question(scored), cloaked.hides(candidate), is_made, row)

@@ -7,8 +7,8 @@ import torch
 from safetensors.numpy import save
 
 from pipeline.filtering.gate import GATE_FILE, is_worth_asking
-from recipes.gate.dataset import Part
-from recipes.gate.examples import Example
+from recipes.gate.dataset import GateSource
+from recipes.gate.examples import GateExample
 from recipes.gate.text import FRAMES, Tone
 
 WIDTH, EPOCHS, BATCH = 96, 6, 1024
@@ -21,7 +21,7 @@ FALSE_IN_HARMLESS = 1.5
 FALSE_BY_KIND = {"english": 6, "fragments": 4}  # both are far commoner in comments than in the examples
 
 
-def _weight(kind: str, example: Example) -> float:
+def _weight(kind: str, example: GateExample) -> float:
     row = example.row
     if example.is_real:
         if not example.is_made or example.question.swap.word.isascii():
@@ -62,7 +62,7 @@ def _layers(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> dict[s
     return tensors
 
 
-def write_gate(parts: Sequence[Part]) -> None:
+def write_gate(parts: Sequence[GateSource]) -> None:
     """The file names its inputs, so the order in which features are computed is free."""
     columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
     labels = np.array([each.is_real for part in parts for each in part.examples], np.float32)

@@ -121,7 +121,7 @@ def test_a_checkpoint_a_lexicon_and_a_policy_still_moderate_together(folder):
 def test_the_same_command_takes_up_an_interrupted_replay(folder, monkeypatch):
     resumed = []
 
-    async def carry_out(_task, _settings, progress, _checkpoint):  # the broker that it names is gone
+    async def carry_out(_task, _settings, progress, *_files):  # the broker that it names is gone
         resumed.append(progress.model_dump(mode="json"))
 
     monkeypatch.setattr(replay, "_carry_out", carry_out)

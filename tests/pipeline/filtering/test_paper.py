@@ -27,15 +27,15 @@ def literal():
     return LiteralBert(DEFAULT_MODEL)
 
 
-def rule(scorer, texts, ablation=None):
+def select(scorer, texts, ablation=None):
     matcher = Matcher(Lexicon(tuple(map(Entry, WORDS)), (), "test"), PAPER)
-    return PaperJudge(scorer, ablation).rule([(text, matcher.candidates(text)[0]) for text in texts])
+    return PaperJudge(scorer, ablation).select([(text, matcher.candidates(text)[0]) for text in texts])
 
 
 def unveil(scorer, texts, ablation=None):
-    rulings = rule(scorer, texts, ablation)
+    selections = select(scorer, texts, ablation)
     return [
-        restore(text, spans_of(text, each.restored, ())) for text, each in zip(texts, rulings, strict=True)
+        restore(text, spans_of(text, each.restored, ())) for text, each in zip(texts, selections, strict=True)
     ]
 
 
@@ -61,7 +61,7 @@ def test_equal_rows_are_scored_once(scorer):
 
 
 def test_without_the_filter_every_candidate_is_replaced_and_overlaps_merge(scorer):
-    (selection,) = rule(scorer, ["你这个沙刮皮"], "no-filter")
+    (selection,) = select(scorer, ["你这个沙刮皮"], "no-filter")
     assert [finding.candidate[:3] for finding in selection.restored] == [(3, 6, "傻瓜皮")]
 
 
@@ -75,9 +75,9 @@ def test_a_single_round_replaces_all_that_score_better_at_first(scorer, literal)
 
 def test_left_context_alone_is_blind_to_what_follows(scorer):
     texts = ["真是个费物", "真是个费物，没有一点用"]
-    one, other = rule(scorer, texts, "left-context")
+    one, other = select(scorer, texts, "left-context")
     assert one.restored and one == other
-    one, other = rule(scorer, texts)
+    one, other = select(scorer, texts)
     assert one != other
 
 
@@ -87,5 +87,5 @@ def test_text_past_the_models_window_is_read_around_the_candidate(scorer):
 
 
 def test_a_comment_past_the_budget_says_so(scorer):
-    (selection,) = rule(scorer, ["辣鸡" * 1000])
+    (selection,) = select(scorer, ["辣鸡" * 1000])
     assert selection.cut_short

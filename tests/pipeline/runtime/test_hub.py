@@ -13,6 +13,7 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 from platformdirs import user_cache_path
 
+from pipeline.classifying.options import DEFAULT_ENCODERS
 from pipeline.records import Comment
 from pipeline.runtime.devices import pick_device, precision_name
 from pipeline.runtime.hub import PINNED
@@ -115,7 +116,7 @@ def test_a_model_without_safetensors_is_refused_without_asking_for_a_conversion(
 def test_versions_name_each_encoders_revision_and_precision(bundled):
     (balanced,), (fast,) = (bundled(name).moderate([Comment("", "你好")]) for name in ("balanced", "fast"))
 
-    bert, mini = (revision[:8] for revision in PINNED.values())
+    bert, mini = (PINNED[DEFAULT_ENCODERS[language].name][:8] for language in ("zh", "en"))
     precision = precision_name(pick_device(), "int8")
     assert balanced.versions["lm"] == f"zh={bert}-{precision}"
     assert balanced.versions["encoder"] == f"en={mini}-{precision} zh={bert}-{precision}"

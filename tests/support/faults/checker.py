@@ -10,7 +10,7 @@ LARGEST_TEXT = 500_000  # a verdict holds the text twice, and a topic takes abou
 
 
 @dataclass
-class Findings:
+class DeliveryAudit:
     counts: Counter[str] = field(default_factory=Counter)
     broken: Counter[str] = field(default_factory=Counter)
 
@@ -39,9 +39,11 @@ def _expected(message: Any, place: str) -> Expected:
     return Expected(str(fields.get("id", place)), text, message.key(), message.headers())
 
 
-def check(inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any], once: bool = False) -> Findings:
+def check(
+    inputs: Iterable[Any], labeled: Iterable[Any], dead: Iterable[Any], once: bool = False
+) -> DeliveryAudit:
     """Each argument is a topic's committed records in offset order, as librdkafka gives them."""
-    found, expected = Findings(), {}
+    found, expected = DeliveryAudit(), {}
     for message in inputs:
         place = f"{message.topic()}:{message.partition()}:{message.offset()}"
         if message.value() is None:

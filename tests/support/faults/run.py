@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from tests.support.cluster import Cluster
-from tests.support.faults.checker import Findings, check
+from tests.support.faults.checker import DeliveryAudit, check
 from tests.support.faults.workload import Workload
 from tests.support.outside import OUTPUTS, STAGES, Kafka, WorkerProcess, wait_for
 
@@ -40,7 +40,7 @@ class FaultRun:
         self._logs = (logs / f"worker-{number}.log" for number in itertools.count())
         self._workers: dict[str, WorkerProcess] = {}
 
-    def run(self, comments: int, rounds: int) -> Findings:
+    def run(self, comments: int, rounds: int) -> DeliveryAudit:
         faults = [self._kill_each_stage, self._leave_and_freeze, self._kill_leader, self._reject_sends]
         self._slice = -(-comments // (rounds * (len(faults) + len(STAGES) - 1)))
         try:
