@@ -4,12 +4,14 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.results import publish
@@ -23,14 +25,35 @@ from pipeline.text.folding import fold
 from pipeline.training.discovery.usage import SurfaceFinder
 from recipes.data import chinese_training_text, everyday, table
 from recipes.discovery.inventing import INVENTORS
-from recipes.discovery.planting import Planter, planted, studied
+from recipes.discovery.planting import LONGEST_CARRIER, TIMES, Plant, Planter, planted, studied
 
 COMMENTS = 10_000
 FIRST = 30  # proposals that count
 PLANTS = 20  # a round
+DECOYS = 2  # of each harmless kind, a round
 REMOVED = 10  # a round
 FEWEST_USES = 5
 LANGUAGES = {"zh": "Chinese", "en": "English"}
+# Invented, and no slang. Each kind has the pronoun that it replaces, and its words.
+HARMLESS = {
+    "zh": {
+        "names": (
+            "[他她](?![们妈])",
+            "陆景珩 苏晚柠 赵启铭 林芷溪 何彦舟 唐若曦 韩沐辰 宋知遥 许嘉澍 程雨棠",
+        ),
+        "topics": ("这个", "星澜杯 云栖湖 雾港 青岚号 极昼季 桃屿 墨鲸币 霜河镇 鹿鸣奖 暮光岛"),
+    },
+    "en": {
+        "names": (
+            r"\b(?:[Hh]e|[Ss]he|him)\b(?!['’])",
+            "Kovalik Brennick Okonjo Tavares Lindqvist Marchetti Dunleavy Haskett Varga Pellerin",
+        ),
+        "topics": (
+            r"\b[Ii]t\b(?!['’])",
+            "Starfall Zentrix Moonvale Quorra Frostgate Nimbly Vantora Skyforge Drayline Lumio",
+        ),
+    },
+}
 
 Row = tuple[object, ...]
 
@@ -46,6 +69,7 @@ def corpora(data: Path) -> dict[str, tuple[list[str], list[str]]]:
     }
     chinese = texts("measure/chineseharm/rows.csv") + texts("measure/pcr/pcr.csv") + everyday(data)[5000:]
     chinese += [row["content"] for row in toxicn["test"]] + texts("measure/events/footballer.csv")
+    chinese += [row["TEXT"] for row in table(data / "measure/cold/dev.csv")]
     spans = [text for text in texts("train/toxic_spans/rows.csv") if len(text) < 300]
     english = texts("measure/surge/rows.csv") + texts("train/measuring_hate/rows.csv")[:1500]
     english += texts("train/goemotions/rows.csv")[-COMMENTS:]
@@ -64,15 +88,31 @@ def first_proposals(texts: Sequence[str], stages: Stages, lexicon: Lexicon) -> d
         return {each.surface: each.word for each in discovery.findings(FIRST)}
 
 
+def harmless(language: str, kind: str, comments: Sequence[str], rng: random.Random) -> Iterator[Plant]:
+    """New words that should rank low. Some of their comments are abusive, as they are for anyone in the news."""
+    pronoun, words = HARMLESS[language][kind]
+    carriers = [text for text in comments if len(text) <= LONGEST_CARRIER and re.search(pronoun, text)]
+    for word in cycle(words.split()):
+        texts = [re.sub(pronoun, word, text, count=1) for text in rng.sample(carriers, TIMES)]
+        yield Plant(fold(word), word, kind, texts)
+
+
 def invented(
     language: str, traffic: list[str], abuse: list[str], stages: Stages, rounds: int
 ) -> Iterator[Row]:
     lexicon, rng = load_lexicon([BUNDLED]), random.Random(1)
     planter = Planter(language, traffic, abuse, lexicon)
     total, proposed, read_right = Counter[str](), Counter[str](), Counter[str]()
+    sources = [harmless(language, kind, traffic, random.Random(1)) for kind in HARMLESS[language]]
     for _ in range(rounds):
         plants = planter.plants(INVENTORS[language], PLANTS, rng)
-        found = first_proposals(planted(traffic, plants, rng), stages, lexicon)
+        decoys = [plant for source in sources for plant in islice(source, DECOYS)]
+        found = first_proposals(planted(traffic, plants + decoys, rng), stages, lexicon)
+        for decoy in decoys:
+            total[decoy.kind] += 1
+            proposed[decoy.kind] += any(
+                surface in decoy.surface or decoy.surface in surface for surface in found
+            )
         for plant in plants:
             is_listed = any(plant.word == entry.word for entry in lexicon.entries)
             for group in ("all", plant.kind, *(() if is_listed else ("of words in no lexicon",))):
@@ -82,6 +122,8 @@ def invented(
     for group in ("all", *INVENTORS[language], "of words in no lexicon"):
         shares = (f"{each[group] / max(total[group], 1):.0%}" for each in (proposed, read_right))
         yield LANGUAGES[language], group, total[group], *shares
+    for kind in HARMLESS[language]:
+        yield LANGUAGES[language], f"harmless {kind}", total[kind], f"{proposed[kind] / total[kind]:.0%}", ""
 
 
 def _write_without(lexicon: Lexicon, removed: Collection[str], path: Path) -> None:
@@ -164,7 +206,7 @@ def main() -> None:
             header = ["comments", "`moderate --profile fast`", "`discover`", "ratio of times"]
             rows = list(costs(options.data, options.sizes, Path(name)))
         elif options.part == "invented":
-            header = ["language", "disguises", "planted", f"in the first {FIRST}", "and read right"]
+            header = ["language", "planted", "number", f"in the first {FIRST}", "and read right"]
             sets = corpora(options.data).items()
             rows = [row for each, texts in sets for row in invented(each, *texts, stages, options.rounds)]
         else:
