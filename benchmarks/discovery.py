@@ -89,7 +89,7 @@ def first_proposals(texts: Sequence[str], stages: Stages, lexicon: Lexicon) -> d
 
 
 def harmless(language: str, kind: str, comments: Sequence[str], rng: random.Random) -> Iterator[Plant]:
-    """New words that should rank low. Some of their comments are abusive, as they are for anyone in the news."""
+    """New words that should rank low. Some of their comments are abusive, as for anyone in the news."""
     pronoun, words = HARMLESS[language][kind]
     carriers = [text for text in comments if len(text) <= LONGEST_CARRIER and re.search(pronoun, text)]
     for word in cycle(words.split()):
