@@ -135,6 +135,14 @@ def _entries() -> Select[Any]:
     return joined.order_by(queue.c.rank, queue.c.posted_at, queue.c.item)
 
 
+def _matching(filters: Filters) -> Select[Any]:
+    query = _entries().where(*filters.conditions())
+    if filters.author or filters.thread:
+        # No index has this order, so PostgreSQL sorts their items rather than walk the whole queue for them.
+        return query.order_by(None).order_by(queue.c.rank + 0, queue.c.posted_at, queue.c.item)
+    return query
+
+
 def entry(connection: Connection, number: int) -> Row[Any] | None:
     return connection.execute(_entries().where(queue.c.item == number)).first()
 
@@ -153,7 +161,7 @@ def page(
     connection: Connection, filters: Filters, limit: int, after: Sequence[int] = (), offset: int = 0
 ) -> Sequence[Row[Any]]:
     """`after` is the rank, time and number of the last entry of the page before."""
-    query = _entries().where(*filters.conditions()).limit(limit).offset(offset)
+    query = _matching(filters).limit(limit).offset(offset)
     if after:
         query = query.where(tuple_(queue.c.rank, queue.c.posted_at, queue.c.item) > tuple(after))
     return connection.execute(query).all()
@@ -173,7 +181,7 @@ def claim(connection: Connection, moderator: str, filters: Filters, seconds: flo
     skipped = exists().where(
         skips.c.moderator == moderator, skips.c.item == queue.c.item, skips.c.until > now
     )
-    free = _entries().where(*filters.conditions(), queue.c.held_until <= now, ~skipped).limit(1)
+    free = _matching(filters).where(queue.c.held_until <= now, ~skipped).limit(1)
     if _is_one_person(connection, moderator):
         free = free.where(or_(queue.c.excluded.is_(None), queue.c.excluded != moderator))
     first = connection.execute(free).first()

@@ -166,3 +166,18 @@ def test_after_any_run_of_steps_the_published_decisions_and_the_counters_match_t
     assert {id for id, action in enforced.items() if action == "review"} <= set(review.waiting())
     strikes = sum(each["strikes"] for each in review.read(authors.repeat_offenders, review.settings, 10))
     assert strikes == sum(action != "allow" for action in enforced.values())
+
+
+def test_one_threads_items_keep_the_queues_order_and_are_found_without_walking_it(review):
+    review.add(*(verdict(f"c{n}", abuse=0.4 + n / 5000, thread=f"t{n // 100}") for n in range(2000)))
+    assert review.waiting(thread="t0") == [f"c{n}" for n in reversed(range(100))]
+
+    def plan(connection):
+        first = queue._matching(queue.Filters(thread="t0")).limit(1)
+        sql = first.compile(connection, compile_kwargs={"literal_binds": True})
+        explain = "EXPLAIN QUERY PLAN" if connection.dialect.name == "sqlite" else "EXPLAIN"
+        connection.exec_driver_sql("ANALYZE")
+        return str(connection.exec_driver_sql(f"{explain} {sql}").all())
+
+    assert "queue_order" not in review.write(plan)
+    assert review.claim(thread="t0")["verdict"]["id"] == "c99"
