@@ -39,7 +39,7 @@ def _is_english(stretch: Passage) -> bool:
     return len(spoken) >= 2 or (bool(words) and any(mark.severity for mark in stretch.marks))
 
 
-def _english_stretches(passage: Passage) -> list[tuple[int, int]]:
+def english_stretches(passage: Passage) -> list[tuple[int, int]]:
     stretches = [match.span() for match in _LATIN_STRETCH.finditer(passage.text)]
     return [stretch for stretch in stretches if _is_english(passage.cut(*stretch))]
 
@@ -58,7 +58,7 @@ def _parts(passage: Passage) -> dict[str, Passage]:
     if not HAN.search(passage.text):
         language = latin_language(passage.text) if LATIN_WORD.search(passage.text) else "other"
         return {} if language == "other" else {language: passage}
-    english = _english_stretches(passage)
+    english = english_stretches(passage)
     if not english:
         return {"zh": passage}
     edges = [0, *(edge for stretch in english for edge in stretch), len(passage.text)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.classifying.passages import Passage
+from pipeline.classifying.windows import english_stretches
 from pipeline.classifying.wording.guesses import Guess, Guesser
 from pipeline.text.language import HAN, is_pinyin
 from pipeline.text.tables import shipped_tables
@@ -49,18 +50,18 @@ class WordingSearch:
         return Guesser(self._trigrams)
 
     def read(self, passage: Passage) -> PlainWording:
-        """The likeliest wording. Marked words stay as they are."""
+        """The likeliest wording. Marked words stay as they are, and so does English amid Chinese."""
         text = passage.text
         in_pinyin = is_pinyin(text)
         if not in_pinyin and (self._pinyin_only or not HAN.search(text)):
             return as_written(passage)
-        marked = {at for mark in passage.marks for at in range(mark.start, mark.end)}
+        kept = {at for mark in passage.marks for at in range(mark.start, mark.end)}
+        for start, end in () if in_pinyin else english_stretches(passage):
+            kept.update(range(start, end))
         guesses: dict[int, list[Guess]] = defaultdict(list)
         places = ((start, found) for start, found in self._guesser.guesses(text, in_pinyin) if found)
         for start, found in islice(places, MOST_PLACES):
-            guesses[start] += [
-                each for each in found if not marked or marked.isdisjoint(range(start, each.end))
-            ]
+            guesses[start] += [each for each in found if not kept or kept.isdisjoint(range(start, each.end))]
         if not any(guesses.values()):
             return as_written(passage)
         steps = self._search(text, guesses)
