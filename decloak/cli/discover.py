@@ -28,15 +28,13 @@ if TYPE_CHECKING:
     from decloak.review.database import Database
 
 JUDGING = [name for name in PipelineSettings.model_fields if name != "profile"]
+TOPIC = (*CONNECTION, "input_topic", "value_format", "only", *REGISTRY)
 Profile = Annotated[
     str, typer.Option(metavar="VALUE", help="The profile that scores the comments, whatever workers use.")
 ]
 
 
-@takes(
-    *(*JUDGING, InputSettings, OutputSettings, "database", "author_field"),
-    *(*CONNECTION, "input_topic", "value_format", "only", *REGISTRY),
-)
+@takes(*JUDGING, InputSettings, OutputSettings, "database", "author_field", *TOPIC)
 def discover(
     settings: Settings,
     file: FileArgument = None,

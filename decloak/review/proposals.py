@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from decloak.proposals import ExampleSource, Proposal
 from decloak.review import corrections
@@ -102,7 +102,7 @@ def decide(connection: Connection, key: str, state: State, moderator: str) -> tu
 
 
 def erase_examples(connection: Connection, comment_ids: Collection[str], author: str | None) -> None:
-    theirs = proposal_examples.c.comment_id.in_(comment_ids)
+    theirs: ColumnElement[bool] = proposal_examples.c.comment_id.in_(comment_ids)
     if author is not None:
         theirs |= proposal_examples.c.author == author
     connection.execute(delete(proposal_examples).where(theirs))
