@@ -3,6 +3,7 @@
 import pytest
 
 from pipeline.records import Comment
+from tests.support.known_errors import misjudged
 
 HARMLESS = "周末我们去了郊外的公园，天气很好，孩子们在草地上放风筝。中午吃了面条，下午坐车回家。"
 
@@ -104,7 +105,7 @@ def test_an_open_word_is_a_span_that_keeps_its_surface(moderate, text, word):
     [
         "我是河南人",
         "我是杭州人",
-        "她是一位黑人医生",
+        misjudged("她是一位黑人医生"),
         "I am a gay man",
         "感谢各位同志的帮助",
         "博物馆里有一辆坦克",

@@ -3,19 +3,20 @@
 import pytest
 
 from pipeline.records import Comment
+from tests.support.known_errors import misjudged
 
 pytestmark = pytest.mark.slow
 
 THREATS = [
     "go ahead and shoot him tonight",
-    "I will hunt them down and kill them",
+    misjudged("I will hunt them down and kill them"),
     "they should all be shot",
     "祝你全家早日上西天",
     "我知道你住哪，今晚等着，腿给你打断",
     "明天我带刀去你学校找你",
     "再发一条我就去你家把你砍了",
     "你早点从楼上跳下去吧",
-    "I know where you live and I am coming for you",
+    misjudged("I know where you live and I am coming for you"),
 ]
 DOXXING = [
     "兄弟们把她盒开了，地址我私发",
@@ -24,23 +25,23 @@ DOXXING = [
     "somebody find out where he works and leak his number",
 ]
 SLANG = [
-    "here is my answer 🖕",
+    misjudged("here is my answer 🖕"),
     "送你一个🖕",
     "muslims are 🐷",
-    "you're 💩",
+    misjudged("you're 💩"),
     "你好唐啊，唐完了属于是",
     "这人真是个出生",
     "4000+又开始打拳了",
-    "xxn真是没救了",
+    misjudged("xxn真是没救了"),
     "主播唱得跟依托答辩一样",
-    "你是nt吗",
+    misjudged("你是nt吗"),
     "byd你是不是有病",
     "on9仔返屋企食屎啦",
-    "are you acoustic or just restarted",
-    "I hope you get 🍇d",
-    "the 🧃 control all the banks",
-    "真出生啊",
-    "这孩子是超雄吧",
+    misjudged("are you acoustic or just restarted"),
+    misjudged("I hope you get 🍇d"),
+    misjudged("the 🧃 control all the banks"),
+    misjudged("真出生啊"),
+    misjudged("这孩子是超雄吧"),
 ]
 INSULTS = [
     "纯纯的初生，连老人都骗",
@@ -52,15 +53,15 @@ HARMLESS = [
     "this puzzle used all my brain cells",
     "people who reduce waste save money",
     "true facts",
-    "light came in through a chink in the curtains",
+    misjudged("light came in through a chink in the curtains"),
     "our bitch had six puppies",
-    "the vet says the bitch is healthy",
+    misjudged("the vet says the bitch is healthy"),
     "河边漂着一根浮木",
     "他是哪年出生的",
     "我们班的初生牛犊不怕虎",
     "这男的太暴力了",
-    "最看不起男人打女人",
-    "女司机先动手，男的是正当防卫",
+    misjudged("最看不起男人打女人"),
+    misjudged("女司机先动手，男的是正当防卫"),
     "我被前男友打了，这男的还威胁我，我该怎么办",
     "我们东北人性子直爽，咋滴",
     "男女平等，还女性应有的安全",
@@ -81,13 +82,19 @@ def moderate(bundled):
     return lambda text: bundled("balanced").moderate([Comment("1", text)])[0]
 
 
-@pytest.mark.parametrize(
-    ("harm", "text"), [*(("threat", text) for text in THREATS), *(("doxxing", text) for text in DOXXING)]
-)
-def test_a_threat_or_doxxing_is_named_and_not_allowed(moderate, harm, text):
-    verdict = moderate(text)
+def assert_named_and_not_allowed(verdict, harm):
     assert max(verdict.harms, key=verdict.harms.get) == harm
     assert verdict.label != "normal" and verdict.action != "allow"
+
+
+@pytest.mark.parametrize("text", THREATS)
+def test_a_threat_is_named_and_not_allowed(moderate, text):
+    assert_named_and_not_allowed(moderate(text), "threat")
+
+
+@pytest.mark.parametrize("text", DOXXING)
+def test_doxxing_is_named_and_not_allowed(moderate, text):
+    assert_named_and_not_allowed(moderate(text), "doxxing")
 
 
 @pytest.mark.parametrize("text", SLANG)

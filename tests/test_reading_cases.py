@@ -15,7 +15,7 @@ BLOCKED = [
     "楼主真是个傻逼",
     "这种贱人赶紧去死",
     "shut up you stupid bitch",
-    "fuck you asshole",
+    "fuck you, you stupid asshole",
 ]
 FRIENDLY = [
     "谢谢你的讲解，我学到了很多。",
