@@ -18,7 +18,7 @@ from recipes import labelled
 from recipes.english import unlearned_talk
 
 # The share of everyday comments that each rule may fire on. The rules on the label come on top.
-BLOCKED = 0.0008
+BLOCKED = {"zh": 0.0008, "en": 0.003}  # the top English rows are mostly insults that their raters let pass
 BORDERLINE = 0.02
 HARMFUL = 0.002
 LIKELY = 0.5  # at this a label or a harm is more likely than not, and goes to review whatever the share
@@ -31,13 +31,13 @@ def threshold(scores: Sequence[float], share: float) -> float:
     return (math.floor(100 * np.quantile(scores, 1 - share, method="higher")) + 1) / 100
 
 
-def thresholds(verdicts: Sequence[Verdict]) -> dict[str, float]:
+def thresholds(verdicts: Sequence[Verdict], language: str) -> dict[str, float]:
     abuse = [abuse_score(each.scores) for each in verdicts if each.scores]
     reviews = {"borderline": min(threshold(abuse, BORDERLINE), FRAGMENT_OF_ABUSE)} | {
         harm: threshold([each.harms[harm] for each in verdicts if each.harms], HARMFUL)
         for harm in ("threat", "doxxing")
     }
-    return {"clear-abuse": min(threshold(abuse, BLOCKED), 0.99)} | {
+    return {"clear-abuse": min(threshold(abuse, BLOCKED[language]), 0.99)} | {
         rule: min(max(value, UNLIKELY), LIKELY) for rule, value in reviews.items()
     }
 
@@ -48,7 +48,7 @@ def main(data: Annotated[Path, typer.Option()]) -> None:
     for profile in "balanced", "fast":
         moderator = Moderator(profile=profile)
         for language, examples in everyday.items():
-            asked.append(thresholds(moderator.moderate([each.text for each in examples])))
+            asked.append(thresholds(moderator.moderate([each.text for each in examples]), language))
             print(profile, language, asked[-1])
     policy = DEFAULT_POLICY.read_text(encoding="utf-8")
     for rule in asked[0]:
