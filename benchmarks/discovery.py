@@ -149,7 +149,7 @@ def removed_slang(language: str, traffic: list[str], stages: Stages, folder: Pat
         finder = SurfaceFinder(meanings)
         uses = Counter(surface for text in traffic for surface, _ in finder.first_places(fold(text)))
         slang = [surface for surface, count in uses.most_common(2 * REMOVED) if count >= FEWEST_USES]
-        found = {}
+        found: dict[str, str | None] = {}
         for start in range(0, len(slang), REMOVED):
             removed, path = slang[start : start + REMOVED], folder / f"{language}-{kind}-{start}.json"
             _write_without(lexicon, removed, path)
