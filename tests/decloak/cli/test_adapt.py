@@ -81,8 +81,8 @@ def test_a_model_adapts_to_a_new_group_and_keeps_what_it_knew(tmp_path):
 
 
 def test_a_model_that_got_worse_is_written_only_by_force(tmp_path):
-    swapped = [(text, "normal") for text in written("offensive", 150)]
-    swapped += [(text, "hate") for text in written("normal", 150)]
+    swapped = [(text, "normal") for text in written("offensive", 800)]
+    swapped += [(text, "hate") for text in written("normal", 800)]
     arguments = LABELLED, "--source", table(tmp_path / "old.csv", swapped), "--output", tmp_path / "model"
     result = decloak("adapt", *arguments)
     assert (result.exit_code, json.loads(result.stdout)["written"]) == (1, False)
