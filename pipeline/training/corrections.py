@@ -14,7 +14,8 @@ from pipeline.classifying.model import Model
 from pipeline.classifying.ngrams import BUCKETS, RESERVED
 from pipeline.classifying.questions import TOXIC
 from pipeline.training.dataset import Dataset
-from pipeline.training.residual import Scored, residual, table_of
+from pipeline.training.linear import table_of
+from pipeline.training.residual import Scored, residual
 
 ENOUGH = 0.8  # the chance of the right answer, past which a row is left alone
 PENALTY = 0.005

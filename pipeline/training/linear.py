@@ -5,6 +5,7 @@ import torch
 from scipy.sparse import csr_array
 
 from pipeline.classifying.ngrams import BUCKETS, features_of
+from pipeline.classifying.passages import Passage
 from pipeline.classifying.tokens import tokenise
 from pipeline.classifying.trainable_ngrams import Ngrams
 from pipeline.training.dataset import Dataset
@@ -14,11 +15,18 @@ PENALTY = 0.12
 ITERATIONS = 80
 
 
+def table_of(passages: list[Passage]) -> csr_array:
+    """Each passage's n-gram features, as a row."""
+    if not passages:
+        return csr_array((0, BUCKETS), dtype=np.float32)
+    buckets, values = zip(*(features_of(each, tokenise(each.text)) for each in passages), strict=True)
+    ends = np.cumsum([0, *map(len, buckets)])
+    return csr_array((np.concatenate(values), np.concatenate(buckets), ends), (len(passages), BUCKETS))
+
+
 def fit_ngrams(ngrams: Ngrams, dataset: Dataset, penalty: float = PENALTY) -> None:
     """Penalised for moving from the present weights, so that the same call adapts a trained model."""
-    buckets, values = zip(*(features_of(each, tokenise(each.text)) for each in dataset.passages), strict=True)
-    ends = np.cumsum([0, *map(len, buckets)])
-    table = csr_array((np.concatenate(values), np.concatenate(buckets), ends), (len(dataset), BUCKETS))
+    table = table_of(dataset.passages)
     # Rare n-grams move more freely, as under TF-IDF.
     rarity = 1 + np.log((1 + len(dataset)) / (1 + np.bincount(table.indices, minlength=BUCKETS)))
     freedom = torch.tensor(rarity / rarity[table.indices].mean(), dtype=torch.float32)[:, None]

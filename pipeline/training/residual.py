@@ -11,24 +11,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from pipeline.classifying.blend import Blend
 from pipeline.classifying.model import Model
-from pipeline.classifying.ngrams import BUCKETS, RESERVED, features_of
-from pipeline.classifying.passages import Passage
+from pipeline.classifying.ngrams import BUCKETS, RESERVED
 from pipeline.classifying.questions import FIRST_HARM, HATE, TOXIC, answers_of
-from pipeline.classifying.tokens import tokenise
 from pipeline.training.dataset import Dataset
+from pipeline.training.linear import table_of
 
 ITERATIONS = 30
 BIAS_FREEDOM = 3.0
 LEAST_SAY = 0.1  # the weight in a blend below which the member could change nothing
-
-
-def table_of(passages: list[Passage]) -> csr_array:
-    """Each passage's n-gram features, as a row."""
-    if not passages:
-        return csr_array((0, BUCKETS), dtype=np.float32)
-    buckets, values = zip(*(features_of(each, tokenise(each.text)) for each in passages), strict=True)
-    ends = np.cumsum([0, *map(len, buckets)])
-    return csr_array((np.concatenate(values), np.concatenate(buckets), ends), (len(passages), BUCKETS))
 
 
 def give_ngrams_a_say(model: Model) -> None:

@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 from pipeline.classifying.ngrams import RESERVED
 from pipeline.classifying.passages import passage_of
 from pipeline.records import Verdict
-from pipeline.training.residual import table_of
+from pipeline.training.linear import table_of
 
 CANDIDATES = 10  # for each that is asked for
 ALIKE = 0.6  # the cosine of two comments' n-grams, from which one label serves for both
