@@ -31,8 +31,7 @@ def imported(*arguments):
 @pytest.mark.slow
 @pytest.mark.parametrize("profile", ["fast", "balanced"])
 def test_serving_on_a_cpu_imports_no_training_library(profile):
-    if profile != "fast":
-        imported(profile)  # an empty cache is filled with their help
+    imported(profile)  # an empty cache is filled with their help
     assert imported(profile).split() == []
 
 

@@ -1,82 +1,118 @@
-"""Writing a small ONNX graph by hand.
+"""Describing a small ONNX graph, and opening it on the CPU.
 
-The `onnx` package would add half a second to every start, so the few messages needed are encoded here.
-Their field numbers are those of onnx.proto.
+Importing `onnx` can take a second, so the file that it writes is cached. That file holds no weights:
+one serves every checkpoint of the same shape.
 """
 
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
+
 import numpy as np
+from platformdirs import user_cache_path
+
+from pipeline.runtime.sessions import UNREADABLE_GRAPH, open_session
+from pipeline.versions import fingerprint
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 OPSET, IR_VERSION = 18, 8
-ELEMENT_TYPES = {"float32": 1, "int32": 6, "int64": 7}
 
-Operand = str | np.ndarray | list[int]  # a value's name, or a constant
+Operand = str | np.ndarray | int | list[int]  # a value's name, weights, or a constant
 Attribute = int | str | list[int]
-Field = tuple[int, int | str | bytes]  # its number and value
 
 
-def _varint(number: int) -> bytes:
-    number %= 2**64
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
-
-
-def _message(*fields: Field) -> bytes:
-    parts = []
-    for number, value in fields:
-        if isinstance(value, int):
-            parts += [_varint(number << 3), _varint(value)]
-        else:
-            content = value.encode() if isinstance(value, str) else value
-            parts += [_varint(number << 3 | 2), _varint(len(content)), content]
-    return b"".join(parts)
-
-
-def _attribute(name: str, value: Attribute) -> bytes:
-    if isinstance(value, list):
-        return _message((1, name), *((8, each) for each in value), (20, 7))
-    return _message((1, name), *([(3, value), (20, 2)] if isinstance(value, int) else [(4, value), (20, 3)]))
-
-
-def _tensor(name: str, array: np.ndarray) -> bytes:
-    content = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
-    sizes = ((1, size) for size in array.shape)
-    return _message(*sizes, (2, ELEMENT_TYPES[array.dtype.name]), (8, name), (9, content))
-
-
-def _value_info(name: str, dtype: type, axes: int) -> bytes:
-    """Of a tensor whose axes may have any size."""
-    kind = _message((1, ELEMENT_TYPES[np.dtype(dtype).name]), (2, _message(*[(1, b"")] * axes)))
-    return _message((1, name), (2, _message((1, kind))))
+class Node(NamedTuple):
+    kind: str
+    sources: list[str]
+    result: str
+    attributes: dict[str, Attribute]
 
 
 class GraphBuilder:
     def __init__(self) -> None:
-        self._fields: list[Field] = [(2, type(self).__name__)]
-        self._constants: dict[int, tuple[Operand, str]] = {}  # by id, so each is kept alive
+        self._nodes: list[Node] = []
+        self._inputs: dict[str, tuple[np.dtype, int]] = {}  # each one's type and number of axes
+        self._outputs: dict[str, int] = {}
+        self._constants: dict[str, int | list[int]] = {}
+        self._weights: dict[str, np.ndarray] = {}
 
     def input(self, name: str, dtype: type, axes: int) -> str:
-        self._fields.append((11, _value_info(name, dtype, axes)))
+        self._inputs[name] = np.dtype(dtype), axes
         return name
-
-    def output(self, name: str, source: str, axes: int) -> None:
-        self._fields.append((1, _message((1, source), (2, name), (4, "Identity"))))
-        self._fields.append((12, _value_info(name, np.float32, axes)))
-
-    def _name(self, operand: Operand) -> str:
-        if isinstance(operand, str):
-            return operand
-        if id(operand) not in self._constants:
-            name = f"constant{len(self._constants)}"
-            self._constants[id(operand)] = operand, name
-            self._fields.append((5, _tensor(name, np.asarray(operand))))
-        return self._constants[id(operand)][1]
 
     def op(self, kind: str, *operands: Operand, **attributes: Attribute) -> str:
         """Add a node, and name its result."""
-        sources = [(1, self._name(operand)) for operand in operands]
-        result = f"{kind}{len(self._fields)}"
-        settings = ((5, _attribute(name, value)) for name, value in attributes.items())
-        self._fields.append((1, _message(*sources, (2, result), (4, kind), *settings)))
+        result = f"{kind}{len(self._nodes)}"
+        self._nodes.append(Node(kind, list(map(self.name_of, operands)), result, attributes))
         return result
 
-    def serialised(self) -> bytes:
-        return _message((1, IR_VERSION), (7, _message(*self._fields)), (8, _message((2, OPSET))))
+    def output(self, name: str, axes: int, kind: str, *operands: Operand, **attributes: Attribute) -> str:
+        """Add a node whose result can be asked for."""
+        self._nodes.append(Node(kind, list(map(self.name_of, operands)), name, attributes))
+        self._outputs[name] = axes
+        return name
+
+    def name_of(self, operand: Operand) -> str:
+        if isinstance(operand, str):
+            return operand
+        name = f"constant{len(self._constants) + len(self._weights)}"
+        if isinstance(operand, np.ndarray):
+            self._weights[name] = np.ascontiguousarray(operand, np.float32)
+        else:
+            self._constants[name] = operand
+        return name
+
+    def _serialised(self) -> bytes:
+        from onnx import TensorProto, helper, numpy_helper
+
+        inputs = [
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), [None] * axes)
+            for name, (dtype, axes) in self._inputs.items()
+        ]
+        outputs = [
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * axes)
+            for name, axes in self._outputs.items()
+        ]
+        tensors = [numpy_helper.from_array(np.array(each), name) for name, each in self._constants.items()]
+        tensors += [
+            TensorProto(
+                name=name,
+                dims=array.shape,
+                data_type=TensorProto.FLOAT,
+                data_location=TensorProto.EXTERNAL,
+                external_data=[{"key": "location", "value": name}],
+            )
+            for name, array in self._weights.items()
+        ]
+        nodes = [
+            helper.make_node(kind, sources, [result], **attributes)  # type: ignore[arg-type]
+            for kind, sources, result, attributes in self._nodes
+        ]
+        graph = helper.make_graph(nodes, "graph", inputs, outputs, tensors)
+        opsets = [helper.make_opsetid("", OPSET)]
+        return helper.make_model(graph, ir_version=IR_VERSION, opset_imports=opsets).SerializeToString()
+
+    def session(self, threads: int | None) -> "InferenceSession":
+        shapes = {name: array.shape for name, array in self._weights.items()}
+        version = fingerprint(OPSET, self._nodes, self._inputs, self._outputs, self._constants, shapes)
+        path = user_cache_path("decloak") / f"graph-{version}.onnx"
+        with suppress(OSError, *UNREADABLE_GRAPH):
+            return open_session(path.read_bytes(), threads, self._weights)
+        graph = self._serialised()
+        with suppress(OSError):  # a cache that cannot be written only costs the next start its second
+            _write(path, graph)
+        return open_session(graph, threads, self._weights)
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Whole or not at all, since workers start together."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_suffix(f".{uuid4().hex}.part")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -15,6 +15,7 @@ Shapes = dict[str, tuple[int, ...]]
 
 GATE_ORDER = [0, 3, 1, 2]  # torch keeps an LSTM's input, forget, cell and output gates in another order
 FAR_BELOW = np.float32(-1e30)
+MARK_NUMBER = np.array([MAX_SEVERITY + 1, 1])  # times a kind and a severity, it gives an entry of `marks`
 
 
 def tad_shapes(architecture: Architecture, domains: int, heads: Heads) -> Shapes:
@@ -44,27 +45,29 @@ def tad_shapes(architecture: Architecture, domains: int, heads: Heads) -> Shapes
 
 
 class TadGraph(GraphBuilder):
-    """From `ids` (or an encoder's states), `marks` and `lengths` to `answers`, `domains` and `attention`."""
+    """From `ids` (or an encoder's states), `marks` and `lengths` to `answers`, `domains` and `attention`.
+
+    Tokens come in as (tokens, rows), as the LSTM takes them. Each node costs a lone comment a few
+    microseconds, so there are few.
+    """
 
     def __init__(self, arrays: Arrays, architecture: Architecture, heads: Heads) -> None:
         super().__init__()
         self._arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
         self._architecture, self._heads = architecture, heads
-        lengths, marks = self.input("lengths", np.int32, 1), self.input("marks", np.int64, 3)
-        padding = self.input("padding", np.float32, 3)  # (rows, 1, tokens): FAR_BELOW past a row's end, or 0
+        lengths, marks = self.input("lengths", np.int32, 1), self.input("marks", np.int64, 2)
+        padding = self.input("padding", np.float32, 3)  # (rows, tokens, 1): FAR_BELOW past a row's end, or 0
         hidden = self._hidden_states(marks, lengths)
-        masked = self.op("Add", hidden, self.op("Transpose", padding, perm=[0, 2, 1]))
-        context = self.op("ReduceMax", masked, [1])
-        attention = self._additive_attention(hidden, padding)
+        context = self.op("ReduceMax", self.op("Add", hidden, padding), [1])
+        similarity = self.op("Add", self._similarity(hidden), padding)
+        attention = self.output("attention", 3, "Softmax", self.op("Transpose", similarity, perm=[0, 2, 1]))
         specific = self.op("MatMul", attention, hidden)
-        domains = self.op("LogSoftmax", self._linear("domain_predictor", context))
-        answers = self._answers(self._labels(specific, context, domains))
+        domains = self.output("domains", 3, "LogSoftmax", self._linear("domain_predictor", context))
+        answers = [self._answers(self._labels(specific, context, domains))]
         if heads.harms:
             representation = self.op("Concat", self.op("ReduceMean", specific, [1]), context, axis=-1)
             answers.append(self._linear("harm_output", representation))
-        self.output("answers", self.op("Concat", *answers, axis=-1), 3)
-        self.output("domains", domains, 3)
-        self.output("attention", attention, 3)
+        self.output("answers", 3, "Concat", *answers, axis=-1)
 
     def _linear(self, name: str, source: str) -> str:
         product = self.op("MatMul", source, self._arrays[f"{name}.weight"].T)
@@ -73,22 +76,19 @@ class TadGraph(GraphBuilder):
     def _embedded(self) -> str:
         if (vectors := self._arrays.get("embedding.vectors")) is None:
             return self._linear("embedding.projection", self.input("ids", np.float32, 3))
-        return self._summed(vectors, vectors, self.input("ids", np.int64, 3))
-
-    def _summed(self, first: np.ndarray, second: np.ndarray, pairs: str) -> str:
-        """Each pair of numbers, as the sum of a vector from each table."""
-        vectors = [
-            self.op("Gather", table, self.op("Gather", pairs, np.array(side), axis=2))
-            for side, table in enumerate((first, second))
-        ]
-        return self.op("Add", *vectors)
+        table, ids = self.name_of(vectors), self.input("ids", np.int64, 3)
+        forms, sounds = (self.op("Gather", table, self.op("Gather", ids, side, axis=2)) for side in (0, 1))
+        return self.op("Add", forms, sounds)
 
     def _hidden_states(self, marks: str, lengths: str) -> str:
+        """As (rows, tokens, width)."""
         tokens = self._embedded()
         if self._architecture.marks:
-            kinds, severities = self._arrays["kinds.weight"], self._arrays["severities.weight"]
-            tokens = self.op("Add", tokens, self._summed(4 * kinds, 4 * severities, marks))
-        return self._lstm(tokens, lengths) if self._architecture.lstm else tokens
+            vectors = 4 * (self._arrays["kinds.weight"][:, None] + self._arrays["severities.weight"])
+            tokens = self.op("Add", tokens, self.op("Gather", np.concatenate(vectors), marks))
+        if self._architecture.lstm:
+            return self._lstm(tokens, lengths)
+        return self.op("Transpose", tokens, perm=[1, 0, 2])
 
     def _lstm(self, tokens: str, lengths: str) -> str:
         def both_ways(name: str) -> np.ndarray:
@@ -97,7 +97,7 @@ class TadGraph(GraphBuilder):
 
         states = self.op(
             "LSTM",
-            self.op("Transpose", tokens, perm=[1, 0, 2]),
+            tokens,
             both_ways("weight_ih"),
             both_ways("weight_hh"),
             np.hstack([both_ways("bias_ih"), both_ways("bias_hh")]),
@@ -107,8 +107,8 @@ class TadGraph(GraphBuilder):
         )
         return self.op("Reshape", self.op("Transpose", states, perm=[2, 0, 1, 3]), [0, 0, -1])
 
-    def _additive_attention(self, hidden: str, padding: str) -> str:
-        """Equations 2 and 3. The descriptors' side does not depend on the text, so it is worked out here."""
+    def _similarity(self, hidden: str) -> str:
+        """Equations 2 and 3, as (rows, tokens, domains). The descriptors' side is worked out here, once."""
         m, p, bias, q, v = (
             self._arrays[f"descriptors.{name}"]
             for name in ("M", "P.weight", "P.bias", "Q.weight", "v.weight")
@@ -117,12 +117,11 @@ class TadGraph(GraphBuilder):
             likeness = m @ m.T
             shares = np.exp(likeness - likeness.max(1, keepdims=True))
             m = shares / shares.sum(1, keepdims=True) @ m
-        tokens = self.op("MatMul", hidden, q.T)
-        similarity = [
-            self.op("MatMul", self.op("Tanh", self.op("Add", tokens, each)), v.T) for each in m @ p.T + bias
-        ]
-        by_domain = self.op("Transpose", self.op("Concat", *similarity, axis=2), perm=[0, 2, 1])
-        return self.op("Softmax", self.op("Add", by_domain, padding))
+        tokens = self.op("Unsqueeze", self.op("MatMul", hidden, q.T), [2])
+        joined = self.op("Tanh", self.op("Add", tokens, m @ p.T + bias))
+        # With `v` on the left, ONNX Runtime takes its kernel for a single row, which is far faster.
+        products = self.op("Gemm", v, self.op("Flatten", joined, axis=3), transB=1)
+        return self.op("Reshape", products, self.op("Shape", joined, end=3))
 
     def _labels(self, specific: str, context: str, domains: str) -> str:
         """The labels' log probabilities, as (rows, 1, labels)."""
@@ -132,8 +131,8 @@ class TadGraph(GraphBuilder):
         if not self._architecture.ensemble:
             return self._log_probs(self._linear("output", self.op("ReduceMean", features, [1])))
         weights = self._arrays["domain_outputs"] + self._arrays["output.weight"].T
-        products = self.op("MatMul", self.op("Unsqueeze", features, [2]), weights)
-        outputs = self.op("Add", self.op("Squeeze", products, [2]), self._arrays["output.bias"])
+        products = self.op("MatMul", self.op("Transpose", features, perm=[1, 0, 2]), weights)
+        outputs = self.op("Add", self.op("Transpose", products, perm=[1, 0, 2]), self._arrays["output.bias"])
         weighed = self.op("Add", self._log_probs(outputs), self.op("Transpose", domains, perm=[0, 2, 1]))
         return self.op("ReduceLogSumExp", weighed, [1])
 
@@ -145,7 +144,8 @@ class TadGraph(GraphBuilder):
         sums = -np.array([[1, 0, 0], [0, 1, 1], [0, 1, 0], [0, 0, 1]], np.float32)
         return self.op("MatMul", self.op("Softplus", self.op("MatMul", outputs, signs)), sums)
 
-    def _answers(self, labels: str) -> list[str]:
-        normal, offensive, hate = (self.op("Gather", labels, [label], axis=2) for label in range(3))
+    def _answers(self, labels: str) -> str:
         toxic = self.op("ReduceLogSumExp", self.op("Gather", labels, [1, 2], axis=2), [2])
-        return [self.op("Sub", toxic, normal), self.op("Sub", hate, offensive)]
+        # Of normal, offensive, hate and toxic: toxic against normal, and hate against offensive.
+        signs = np.array([[-1, 0, 0, 1], [0, -1, 1, 0]])
+        return self.op("MatMul", self.op("Concat", labels, toxic, axis=2), signs.T)

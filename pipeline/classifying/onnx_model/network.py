@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pipeline.classifying.inputs import NetworkInput, stacked
-from pipeline.classifying.onnx_model.graph import FAR_BELOW, Arrays, TadGraph
+from pipeline.classifying.onnx_model.graph import FAR_BELOW, MARK_NUMBER, Arrays, TadGraph
 from pipeline.classifying.options import Architecture
 from pipeline.classifying.questions import FIRST_HARM, Heads
 from pipeline.classifying.readers import EncoderReader, Vocabulary
 from pipeline.runtime.batches import TokenBatcher
-from pipeline.runtime.sessions import open_session
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-BATCHER = TokenBatcher(512, padding=24)  # a batch's values then stay in a core's own cache
+BATCHER = TokenBatcher(256, padding=24)  # a batch's values then stay in a core's own cache
 
 
 class OnnxTad:
@@ -34,16 +33,16 @@ class OnnxTad:
     @cached_property
     def _session(self) -> "InferenceSession":
         # Each step ends sooner than a second thread would wake.
-        return open_session(TadGraph(self._arrays, self._architecture, self.heads).serialised(), threads=1)
+        return TadGraph(self._arrays, self._architecture, self.heads).session(threads=1)
 
     def _run(self, rows: Sequence[NetworkInput], outputs: list[str]) -> list[np.ndarray]:
         lengths = np.array([len(row.ids) for row in rows], np.int32)
-        marks = stacked([row.marks for row in rows])
+        marks = stacked([row.marks for row in rows]).dot(MARK_NUMBER).T
         feed = {
-            "ids": stacked(self.embedding.inputs([row.ids for row in rows])),
+            "ids": stacked(self.embedding.inputs([row.ids for row in rows])).swapaxes(0, 1),
             "marks": marks,
             "lengths": lengths,
-            "padding": (np.arange(marks.shape[1]) >= lengths[:, None, None]) * FAR_BELOW,
+            "padding": (np.arange(len(marks))[:, None] >= lengths[:, None, None]) * FAR_BELOW,
         }
         return self._session.run(outputs, feed)
 
