@@ -11,6 +11,8 @@ import structlog
 T = TypeVar("T")
 log = structlog.get_logger()
 
+LOOKS_A_SETTLING = 10  # at most; an edit newer than the last look has not settled yet
+
 
 class Stamp(NamedTuple):
     inode: int
@@ -33,11 +35,15 @@ class Watched(Generic[T]):
         self._lock = threading.Lock()
         self._tried = self._seen = self._stamps()
         self._seen_at = time.monotonic()
+        self._next_look = 0.0
         self._value = load()
 
     def current(self) -> T:
-        """The same object until an edit is loaded. Costs one `stat` a file."""
+        """The same object until an edit is loaded. A look costs one `stat` a file."""
         with self._lock:
+            if (now := time.monotonic()) < self._next_look:
+                return self._value
+            self._next_look = now + self._settle / LOOKS_A_SETTLING
             stamps = self._stamps()
             if stamps != self._tried and self._settled(stamps):
                 self._reload(stamps)

@@ -1,4 +1,6 @@
 import time
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from structlog.testing import capture_logs
@@ -92,3 +94,10 @@ def test_a_broken_emptied_or_deleted_file_keeps_the_old_list_until_it_is_mended(
     assert ["words.txt" in log["error"] for log in logs] == [True]
     path.write_text("moron\nfool\ndunce\n")
     assert watched.current() == ["dunce", "fool", "moron"]
+
+
+def test_calls_in_quick_succession_look_at_the_files_once(path):
+    watched = watch(path, settle=600)
+    with patch.object(Path, "stat", autospec=True, side_effect=Path.stat) as stat:
+        assert [watched.current() for _ in range(100)] == [["idiot"]] * 100
+    assert stat.call_count == 1
