@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress, count
 
 from lexicons.lexicon import Lexicon
 from pipeline.matching.index import Hit, Index, OutOfSteps, Steps
@@ -53,7 +54,7 @@ class Matcher:
         return tuple(candidates), cut_short
 
     def _candidates(self, reading: Reading) -> tuple[list[Candidate], bool]:
-        folded = fold(reading.text)
+        folded = reading.folded
         language = "zh" if HAN.search(folded) else latin_language(folded)
         found: dict[tuple[int, int, str], Hit] = {}
         cut_short = False
@@ -65,6 +66,8 @@ class Matcher:
                     break
         except OutOfSteps:
             cut_short = True
+        if not found:
+            return [], cut_short
         candidates = [_candidate(found[key], reading, self._priors.get(key[2], 0.0)) for key in sorted(found)]
         if language == "other":  # an odd spelling is that language's own
             candidates = [each for each in candidates if not each.tricks]
@@ -89,8 +92,8 @@ class Matcher:
         until: dict[int, int] = {}
         if not self._allowed:
             return until
-        for start, character in enumerate(text):
-            for length in self._allowed_lengths.get(character, ()):
+        for start in compress(count(), map(self._allowed_lengths.__contains__, text)):
+            for length in self._allowed_lengths[text[start]]:
                 if text[start : start + length] in self._allowed:
                     until.update(
                         {at: max(start + length, until.get(at, 0)) for at in range(start, start + length)}

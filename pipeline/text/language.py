@@ -23,6 +23,7 @@ MOST_FROM_A_WORD = 3.0
 EVERYDAY_ENGLISH = 5.3  # a frequency; text that is half such words is English without more ado
 
 _RETURN_TO_LATIN = regex.compile(r"\p{Latin}[^\p{Latin}\p{Han}]*+\p{Han}\P{Latin}*+\p{Latin}")
+_ONLY_CHINESE = regex.compile(r"[\p{P}\s0-9]*+[一-鿿][一-鿿\p{P}\s0-9]*+")
 _HAN_RUN = regex.compile(r"\p{Han}+")
 _WORD = regex.compile(r"\p{Latin}+(?:'[a-z]{1,2}\b)?")
 _OTHER_RUN = regex.compile(r"(?:[\p{L}--[\p{Han}\p{Latin}\p{Common}]]\p{M}*){2,}", regex.V1)
@@ -125,6 +126,8 @@ def latin_language(text: str) -> str:
 
 def language_of(text: str) -> str:
     """`zh`, `en` or `other`, by which holds most of the text. A text with no words is `other`."""
+    if _ONLY_CHINESE.fullmatch(text):
+        return "zh"
     text = unicodedata.normalize("NFKC", text)
     # A Han character counts for a little more than a Latin word, which amid Chinese is often a name.
     words = {

@@ -25,10 +25,12 @@ def _previous(values: np.ndarray) -> np.ndarray:
     return np.concatenate((values[-1:], values[:-1]))
 
 
-def ngrams(codes: np.ndarray) -> list[np.ndarray]:
+def ngrams(codes: np.ndarray, order: int = ORDER) -> list[np.ndarray]:
     """The unigram, bigram and trigram that end at each place, as integers of 21 bits a character."""
-    bigrams = _previous(codes) << 21 | codes
-    return [codes, bigrams, _previous(bigrams) << 21 | codes]
+    grams = [codes]
+    while len(grams) < order:
+        grams.append(_previous(grams[-1]) << 21 | codes)
+    return grams
 
 
 def hashed(grams: np.ndarray) -> np.ndarray:
@@ -47,8 +49,8 @@ class _SortedKeys:
     """Hashes lie evenly, so their top bits say where to look. A binary search misses the cache."""
 
     def __init__(self, keys: np.ndarray) -> None:
-        firsts = keys.searchsorted(np.arange(0, 2**32, 2**LOW_BITS, dtype=np.uint32)).astype(np.int32)
-        longest = np.diff(firsts, append=np.int32(len(keys))).max()
+        sizes = np.bincount(keys >> LOW_BITS, minlength=2 ** (32 - LOW_BITS)).astype(np.int32)
+        firsts, longest = sizes.cumsum(dtype=np.int32) - sizes, sizes.max()
         self._firsts = np.minimum(firsts, len(keys) - 1)
         self._keys = np.pad(keys, (0, longest), "edge")
         self._runs = sliding_window_view(self._keys, longest)

@@ -27,6 +27,6 @@ def by_sound(character: str) -> set[str]:
     sounds = readings(character)[:LIVING_READINGS]
     if not sounds:
         return set()
-    close = (other for sound in sounds for other in characters_read(sound, LIVING_READINGS))
+    close = (characters_read(sound, LIVING_READINGS) for sound in sounds)
     forms = {form for sound in sounds for form in dialect_forms(sound)} | accent_forms(sounds[0])
-    return {*close, *(other for form in forms for other in characters_read(form, 1))}
+    return set().union(*close, *(characters_read(form, 1) for form in forms))

@@ -11,17 +11,26 @@ from functools import cached_property, lru_cache
 import regex
 
 from pipeline.records import Candidate
+from pipeline.text.folding import fold
 from pipeline.text.reading import invisible, letters, markup, masks, spacing
 from pipeline.text.reading.edits import BARRIER, EditedText
 
 LONGEST_REMEMBERED = 280  # characters
 
 _LATIN = regex.compile(r"[a-z@$]")
+_BARRIER = regex.compile(BARRIER)
+# Most Chinese comments, which no step would edit: characters and digits, with none alone between two marks.
+_CHARACTER = rf"[[一-鿿0-9]--[{spacing.STROKES}]]"
+_MARK = r"""[，。！？、；：…～“”（）《》,.!?"~ ]"""
+_PLAIN_CHINESE = regex.compile(
+    rf"{_CHARACTER}*+(?:{_MARK}++{_CHARACTER}{{2,}}+)*+{_MARK}*+{_CHARACTER}?", regex.V1
+)
 
 
 @dataclass(frozen=True)
 class Reading:
     text: str
+    folded: str
     starts: Sequence[int]  # each character's stretch in the written text; empty for an added space
     ends: Sequence[int]
     is_as_written: bool = True
@@ -91,7 +100,11 @@ class Reading:
         return moved._replace(tricks=moved.tricks[: max(len(moved.tricks) - len(self._undone(moved)), 0)])
 
 
-def _read(written: str) -> Reading:
+def _unedited(written: str, folded: str) -> Reading:
+    return Reading(written, folded, range(len(written)), range(1, len(written) + 1))
+
+
+def read_step_by_step(written: str) -> Reading:
     text = EditedText(written)
     markup.render_html(text)
     invisible.undo_overrides(text)
@@ -107,10 +120,16 @@ def _read(written: str) -> Reading:
         spacing.split_run_together(text)
         spacing.part_languages(text)
     if text.starts is None:
-        return Reading(written, range(len(written)), range(1, len(written) + 1))
-    barriers = [at for at, character in enumerate(text.text) if character == BARRIER]
-    seen = text.text.replace(BARRIER, "\n")
-    return Reading(seen, text.starts, text.ends, False, barriers, sorted(quoted), text.tricks)
+        return _unedited(written, text.folded)
+    barriers = [each.start() for each in _BARRIER.finditer(text.text)]
+    seen, folded = text.text.replace(BARRIER, "\n"), text.folded.replace(BARRIER, "\n")
+    return Reading(seen, folded, text.starts, text.ends, False, barriers, sorted(quoted), text.tricks)
+
+
+def _read(written: str) -> Reading:
+    if _PLAIN_CHINESE.fullmatch(written) and not letters.WORD_IN_STROKES.search(written):
+        return _unedited(written, fold(written))
+    return read_step_by_step(written)
 
 
 _remembered = lru_cache(1024)(_read)  # stages in one process read each batch in turn

@@ -23,7 +23,7 @@ _NOT_PLAIN = r"[\p{L}--[a-zA-Z\p{Han}\p{Lm}]]"
 _HAS_ODD_LETTER = regex.compile(_NOT_PLAIN, regex.V1)
 _WORD = regex.compile(r"[[\p{L}∂†¢]--[\p{Han}\p{Lm}\p{Bopomofo}]]+", regex.V1)
 _STROKES = "".join(each for signs in RESEMBLING.values() for each in signs if each >= "\u3100")
-_WORD_IN_STROKES = regex.compile(rf"(?<!\p{{Han}})[{_STROKES}ᗪᐯҜ]{{3,}}+(?!\p{{Han}})")
+WORD_IN_STROKES = regex.compile(rf"(?<!\p{{Han}})[{_STROKES}ᗪᐯҜ]{{3,}}+(?!\p{{Han}})")
 _SPOKEN_SCRIPT = regex.compile(r"\p{Cyrillic}+|\p{Greek}+|\p{Thai}+|\p{Hebrew}+|\p{Arabic}+|\p{Armenian}+")
 _ZHUYIN = regex.compile(rf"[ㄅ-ㄩ](?:[{TONE_MARKS}]?[ ]?[ㄅ-ㄩ])*+[{TONE_MARKS}]?")
 _HAN_OR_ZHUYIN = regex.compile(r"[\p{Han}ㄅ-ㄩ]")
@@ -62,9 +62,9 @@ def _is_mixed(word: str) -> bool:
 
 def read_lookalikes(text: EditedText) -> None:
     """All of a comment's odd words or none: many a Russian word could pass for Latin, but few sentences."""
-    if not _HAS_ODD_LETTER.search(text.folded) and not _WORD_IN_STROKES.search(text.text):
+    if not _HAS_ODD_LETTER.search(text.folded) and not WORD_IN_STROKES.search(text.text):
         return
-    text.replace(_WORD_IN_STROKES, _read_strokes, "leetspeak")
+    text.replace(WORD_IN_STROKES, _read_strokes, "leetspeak")
     words = [word for word in _WORD.finditer(text.text) if not fold(word.group()).isascii()]
     latin = {word: _in_latin(word) for word in {each.group() for each in words}}
     english = {word for word, read in latin.items() if read and len(word) >= 3 and is_word(fold(read))}

@@ -20,11 +20,12 @@ MOST_COST_A_LETTER = 1.15
 SHORT_WORDS = "a i u am an as at be by do go he if in is it me my no of oh ok on or so to up ur us we ya im"
 ADDRESSING = {"you", "your", "you're", "youre", "yourself", "u", "ur", "off"}
 
-_STROKES = "丶丨丿灬乀亅丷〡ゝヽ"  # letters to Unicode, but punctuation to a reader
-_FILLER = rf"[[^\p{{L}}\p{{N}}\p{{M}}{BARRIER}]{_STROKES}\ufe0f]"
+STROKES = "丶丨丿灬乀亅丷〡ゝヽ"  # letters to Unicode, but punctuation to a reader
+_FILLER = rf"[[^\p{{L}}\p{{N}}\p{{M}}{BARRIER}]{STROKES}\ufe0f]"
 _SPELLING = r"[[\p{L}\p{N}]--[\p{Han}ゝヽ]]"
-_ALONE = rf"(?:[\p{{Han}}--[{_STROKES}]]|(?<!{_SPELLING}){_SPELLING}(?!{_SPELLING}))"
+_ALONE = rf"(?:[\p{{Han}}--[{STROKES}]]|(?<!{_SPELLING}){_SPELLING}(?!{_SPELLING}))"
 _SPREAD = regex.compile(rf"{_ALONE}(?:(?P<gap>{_FILLER}{{1,12}}+){_ALONE}){{2,}}", regex.V1)
+_BETWEEN_FILLERS = regex.compile(rf"{_FILLER}{_ALONE}{_FILLER}", regex.V1)
 _LONE_STROKE = regex.compile(r"(?<=\p{L})[丶丨]++(?=\p{L})")
 _PUNCTUATION = regex.compile(r"[，。、！？；：,!?;…~～\p{Ps}\p{Pe}\p{Pi}\p{Pf}]")
 _LATIN_WORDS = regex.compile(r" ?\p{Latin}[\p{Latin}0-9'’ ]*+")
@@ -65,7 +66,8 @@ def _closed(spread: regex.Match[str]) -> Iterator[Edit]:
 
 
 def close_up_spread(text: EditedText) -> None:
-    text.apply(edit for spread in _SPREAD.finditer(text.text) for edit in _closed(spread))
+    if _BETWEEN_FILLERS.search(text.text):  # which takes a third of the time
+        text.apply(edit for spread in _SPREAD.finditer(text.text) for edit in _closed(spread))
     text.replace(_LONE_STROKE, lambda _: "", "noise")
 
 

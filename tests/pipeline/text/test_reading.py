@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from pipeline.text.reading import read
+from pipeline.text.folding import fold
+from pipeline.text.reading import read, read_step_by_step
 
 
 def words(text):
@@ -133,3 +136,11 @@ def test_offsets_lead_back_to_the_written_text():
         assert text[slice(*source)] == written
         assert reading.place(*source) == (start, start + len(word))
     assert reading.place(1, 4) is None
+
+
+@settings(max_examples=500)
+@given(st.text('你好傻逼千山刀丶灬廢17，。！：….,?"~ ', max_size=12))
+def test_the_short_cut_for_plain_chinese_changes_no_reading(text):
+    reading = read(text)
+    assert reading == read_step_by_step(text)
+    assert reading.folded == fold(reading.text)
