@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.filtering.features import CONTEXT, Question
-from pipeline.filtering.hostility import Hostility
+from pipeline.filtering.hostility import hostilities
 from pipeline.filtering.scorer import Swap
 from pipeline.records import Candidate
 from pipeline.text.folding import fold
@@ -67,18 +67,13 @@ def _worth_judging(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 class CandidateSet:
-    def __init__(self, text: str, candidates: Sequence[Candidate], hostility_weights: np.ndarray) -> None:
+    def __init__(self, text: str, candidates: Sequence[Candidate]) -> None:
+        worth_judging = _worth_judging(candidates) if candidates else []
         self.text = text
-        self.folded = fold(text)
-        self.scored = [
-            ScoredCandidate(each, self.folded[each.start : each.end]) for each in _worth_judging(candidates)
-        ]
+        self.folded = fold(text) if worth_judging else ""  # only a candidate's context is ever read
+        self.scored = [ScoredCandidate(each, self.folded[each.start : each.end]) for each in worth_judging]
         self.restored: list[Candidate] = []  # in order; context is read with these in place
         self.cut_short = False
-        if self.scored:
-            hostility = Hostility(self.folded, hostility_weights)
-            for scored in self.scored:
-                scored.hostility = hostility.around(scored.candidate.start, scored.candidate.end)
 
     def restored_near(self, candidate: Candidate, reach: int) -> list[Candidate]:
         first = bisect_right(self.restored, candidate.start - reach, key=lambda each: each.end)
@@ -90,9 +85,11 @@ class CandidateSet:
     def swap(self, candidate: Candidate, reach: int) -> Swap:
         """The candidate with `reach` characters on each side."""
         start, end = candidate.start, candidate.end
-        near = self.restored_near(candidate, reach) if self.restored else ()
-        before = self._read(max(0, start - reach), start, [each for each in near if each.end <= start])
-        after = self._read(end, end + reach, [each for each in near if each.start >= end])
+        if self.restored and (near := self.restored_near(candidate, reach)):
+            before = self._read(max(0, start - reach), start, [each for each in near if each.end <= start])
+            after = self._read(end, end + reach, [each for each in near if each.start >= end])
+        else:
+            before, after = self.folded[max(0, start - reach) : start], self.folded[end : end + reach]
         return Swap(before[-reach:], self.folded[start:end], fold(candidate.word), after[:reach])
 
     def question(self, scored: ScoredCandidate) -> Question:
@@ -106,3 +103,16 @@ class CandidateSet:
             parts += [self.folded[start : each.start], fold(each.word)]
             start = each.end
         return "".join(parts) + self.folded[start:end]
+
+
+def candidate_sets_of(
+    comments: Sequence[tuple[str, Sequence[Candidate]]], hostility_weights: np.ndarray
+) -> list[CandidateSet]:
+    """One for each comment, with the hostility around each candidate."""
+    candidate_sets = [CandidateSet(text, candidates) for text, candidates in comments]
+    judged = [each for each in candidate_sets if each.scored]
+    texts = [each.folded for each in judged]
+    for candidate_set, hostility in zip(judged, hostilities(texts, hostility_weights), strict=True):
+        for scored in candidate_set.scored:
+            scored.hostility = hostility.around(scored.candidate.start, scored.candidate.end)
+    return candidate_sets

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from pipeline.filtering import blend
-from pipeline.filtering.candidates import CandidateSet, ScoredCandidate, without_overlaps
+from pipeline.filtering.candidates import CandidateSet, ScoredCandidate, candidate_sets_of, without_overlaps
 from pipeline.filtering.features import CONTEXT
 from pipeline.filtering.gate import Gate
 from pipeline.filtering.judge import CandidateScore, CandidateScores, Rewrite, Selection, probability
@@ -55,25 +55,24 @@ class CascadeJudge:
 
     def weigh(self, comments: Sequence[tuple[str, Sequence[Candidate]]]) -> list[CandidateSet]:
         """Each comment's candidates with their final odds."""
-        candidate_sets = [
-            CandidateSet(text, candidates, self._gate.hostility_weights) for text, candidates in comments
-        ]
+        candidate_sets = candidate_sets_of(comments, self._gate.hostility_weights)
+        judged = [each for each in candidate_sets if each.scored]
         self._ask_gate(
-            [(candidate_set, scored) for candidate_set in candidate_sets for scored in candidate_set.scored]
+            [(candidate_set, scored) for candidate_set in judged for scored in candidate_set.scored]
         )
         # One cloak spoils the context of its neighbours, so they are read again with it restored.
-        for candidate_set in candidate_sets:
+        for candidate_set in judged:
             candidate_set.restored = [scored.candidate for scored in self._accepted(candidate_set)]
         self._ask_gate(
             [
                 (candidate_set, scored)
-                for candidate_set in candidate_sets
+                for candidate_set in judged
                 for scored in (candidate_set.scored if candidate_set.restored else ())
                 if scored.gate > HOPELESS and candidate_set.restored_near(scored.candidate, CONTEXT)
             ]
         )
         for language, scorer in self._scorers.items():
-            self._ask_model(candidate_sets, language, scorer)
+            self._ask_model(judged, language, scorer)
         return candidate_sets
 
     def _selection(self, candidate_set: CandidateSet) -> Selection:
@@ -88,6 +87,8 @@ class CascadeJudge:
         )
 
     def _ask_gate(self, candidates: list[tuple[CandidateSet, ScoredCandidate]]) -> None:
+        if not candidates:
+            return
         found = self._gate.log_odds([candidate_set.question(scored) for candidate_set, scored in candidates])
         for (_, scored), log_odds in zip(candidates, found, strict=True):
             scored.gate = log_odds

@@ -87,6 +87,6 @@ class FilterStage:
 
 def _restored(record: Matched, selection: Selection) -> _Restored:
     text = record.comment.text
-    spans = spans_of(text, selection.restored, record.candidates)
+    spans = spans_of(text, selection.restored, record.candidates) if record.candidates else ()
     unveiled = restore(text, spans)
     return _Restored(unveiled, spans, language_of(read(unveiled[:MAX_CHARACTERS]).text), selection.cut_short)

@@ -10,7 +10,7 @@ import emoji
 import numpy as np
 
 from lexicons.lexicon import NEUTRAL, Entry, Lexicon
-from pipeline.filtering.candidates import CandidateSet
+from pipeline.filtering.candidates import candidate_sets_of
 from pipeline.filtering.features import Question
 from pipeline.matching.matcher import Matcher
 from pipeline.records import Candidate
@@ -184,7 +184,8 @@ class ExampleMaker:
 
     def examples(self, texts: Iterable[tuple[Text, Cloaked]], hostility: np.ndarray) -> Iterator[GateExample]:
         for row, cloaked in texts:
-            candidate_set = CandidateSet(cloaked.text, self.matcher.candidates(cloaked.text)[0], hostility)
+            candidates, _ = self.matcher.candidates(cloaked.text)
+            (candidate_set,) = candidate_sets_of([(cloaked.text, candidates)], hostility)
             is_distracted = cloaked.text != row.text and not cloaked.made
             for scored in candidate_set.scored:
                 candidate = scored.candidate
