@@ -51,6 +51,7 @@ def _in_torch(settings: PipelineSettings) -> tuple[Stages, dict[str, TorchEncode
 
     stages, encoders = Stages(settings), {"filter": encoder(model_names(settings.lm)["zh"])}
     stages.filter.judge = CascadeJudge({"zh": MaskedScorer(encoders["filter"])}, settings.min_confidence)
+    stages.classify.in_one_call = True
     for language, checkpoint in checkpoints_for(settings).items():
         model = stages.classify.models[language] = checkpoint.load(device)
         for network in model.networks.values():

@@ -40,6 +40,16 @@ class Opinions(NamedTuple):
     domains: np.ndarray
 
 
+@dataclass
+class Screening:
+    """What the compact members make of some passages. `Classifier.settle` adds the encoder's word."""
+
+    passages: Sequence[Passage]
+    opinions: Opinions
+    assessments: list[Assessment]
+    unsure: list[int]  # the numbers of those that still wait for the encoder
+
+
 def _chances(log_odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
 
@@ -88,20 +98,36 @@ class Classifier(Generic[SomeNgrams, SomeNetwork]):
             [*(member[unsure] for member in compact.members), answers], compact.domains[unsure] + domains
         )
 
-    def assess(self, passages: Sequence[Passage], least: float = 0.0) -> list[Assessment]:
-        return self.assess_batch(GramBatch(passages), least)
+    def _assessments(self, blend: Blend, opinions: Opinions) -> list[Assessment]:
+        chances, domains = _chances(blend.answers(opinions.members)), opinions.domains.argmax(1)
+        return [
+            _assessment(each, self.domains[domain])
+            for each, domain in zip(chances.tolist(), domains.tolist(), strict=True)
+        ]
 
-    def assess_batch(self, batch: GramBatch, least: float = 0.0) -> list[Assessment]:
+    def screen(self, batch: GramBatch, least: float = 0.0) -> Screening:
         """The encoder is spared the passages whose compact toxicity is under `least`."""
         opinions = self._compact_opinions(batch)
-        answers, domains = self.compact_blend.answers(opinions.members), opinions.domains
-        if len(unsure := self.unsure(opinions, least)):
-            members, domains[unsure] = self.all_opinions(batch.passages, opinions, unsure)
-            answers[unsure] = self.encoded_blend.answers(members)
-        return [
-            _assessment(chances, self.domains[domain])
-            for chances, domain in zip(_chances(answers).tolist(), domains.argmax(1).tolist(), strict=True)
-        ]
+        assessments = self._assessments(self.compact_blend, opinions)
+        return Screening(batch.passages, opinions, assessments, self.unsure(opinions, least).tolist())
+
+    def settle(self, *screenings: Screening) -> None:
+        """Assess anew all their unsure passages, which the encoder reads together."""
+        if not (waiting := [(each, row) for each in screenings for row in each.unsure]):
+            return
+        members = np.array([[member[row] for member in each.opinions.members] for each, row in waiting])
+        domains = np.array([each.opinions.domains[row] for each, row in waiting])
+        passages = [each.passages[row] for each, row in waiting]
+        compact = Opinions(list(members.swapaxes(0, 1)), domains)
+        opinions = self.all_opinions(passages, compact, np.arange(len(waiting)))
+        for (each, row), found in zip(waiting, self._assessments(self.encoded_blend, opinions), strict=True):
+            each.assessments[row] = found
+        for each in screenings:
+            each.unsure = []
+
+    def assess(self, passages: Sequence[Passage], least: float = 0.0) -> list[Assessment]:
+        self.settle(screening := self.screen(GramBatch(passages), least))
+        return screening.assessments
 
     def attention(self, passage: Passage) -> list[tuple[int, int, float]]:
         """Each token's share of the attention, in the last network that reads this passage."""

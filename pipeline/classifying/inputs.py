@@ -19,6 +19,8 @@ class NetworkInput(NamedTuple):
 
 def stacked(arrays: Sequence[np.ndarray]) -> np.ndarray:
     """Pad with zeros on the right."""
+    if len(arrays) == 1:
+        return arrays[0][None].copy()
     batch = np.zeros((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype)
     for row, array in enumerate(arrays):
         batch[row, : len(array)] = array

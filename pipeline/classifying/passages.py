@@ -92,6 +92,8 @@ def _passage(reading: Reading, spans: Sequence[Span], quoted: bool) -> Passage:
         kept = (reading.is_quoted(start) == quoted for start in reading.starts)
         text = "".join(character if is_kept else " " for character, is_kept in zip(text, kept, strict=True))
         spans = [span for span in spans if reading.is_quoted(span.start) == quoted]
+    if not spans:
+        return Passage(normalise(text))
     pieces, marks = [], []
     length = 0
     for start, end, span in _restored(reading, spans):

@@ -1,7 +1,7 @@
 """The third stage: Tad labels the unveiled text, and the policy picks an action."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from pipeline.classifying.wording.search import WordingSearch
 from pipeline.policy import Policy, load_policy
 from pipeline.records import HARMS, LABELS, Span, Unveiled, Verdict, now_ms
 from pipeline.repeats import RepeatCache
-from pipeline.runtime.devices import device_name, precision_name
+from pipeline.runtime.devices import CPU, device_name, precision_name
 from pipeline.runtime.hub import model_version
 from pipeline.settings import PipelineSettings
 from pipeline.versions import by_language, fingerprint
@@ -32,23 +32,37 @@ class _Findings(NamedTuple):
     has_unread_words: bool = False
 
 
-def _assessed(model: Classifier, windows: list[tuple[int, Passage]]) -> Iterator[tuple[int, Assessment]]:
-    """Each numbered window, and then the suspect parts of those that seem harmless."""
+def _assessed(
+    model: Classifier, windows: list[tuple[int, Passage]], in_one_call: bool
+) -> list[tuple[int, Assessment]]:
+    """Each numbered window, and then the suspect parts of those that seem harmless.
+
+    `in_one_call` has the encoder read windows and parts together, so also the parts of a window that it
+    then finds abusive.
+    """
     numbers, passages = zip(*windows, strict=True)
     batch = GramBatch(passages)
-    wholes = model.assess_batch(batch)
-    yield from zip(numbers, wholes, strict=True)
-    harmless = [row for row, whole in enumerate(wholes) if whole.label == "normal"]
-    if excerpts := list(excerpts_of(batch, harmless, model.ngrams)):
-        parts = model.assess([each for _, each, _ in excerpts], WORTH_ENCODING)
-        for (row, _, discount), part in zip(excerpts, parts, strict=True):
-            if part.label != "normal":
-                yield numbers[row], discount.applied(part)
+    wholes = model.screen(batch)
+    if not in_one_call:
+        model.settle(wholes)
+    harmless = {row for row, whole in enumerate(wholes.assessments) if whole.label == "normal"}
+    excerpts = list(excerpts_of(batch, sorted(harmless.union(wholes.unsure)), model.ngrams))
+    if not excerpts:
+        model.settle(wholes)
+        return list(zip(numbers, wholes.assessments, strict=True))
+    parts = model.screen(GramBatch([each for _, each, _ in excerpts]), WORTH_ENCODING)
+    model.settle(wholes, parts)
+    found = list(zip(numbers, wholes.assessments, strict=True))
+    for (row, _, discount), part in zip(excerpts, parts.assessments, strict=True):
+        if part.label != "normal" and wholes.assessments[row].label == "normal":
+            found.append((numbers[row], discount.applied(part)))
+    return found
 
 
 class ClassifyStage:
     def __init__(self, settings: PipelineSettings, follow_edits: bool = True) -> None:
         self._device = device_name(settings.device)
+        self.in_one_call = self._device != CPU  # a GPU minds a second call more than a few more tokens
         self._cache_size = settings.cache_size
         self._policy = Watched(
             [settings.policy] if settings.policy and follow_edits else [],
@@ -106,7 +120,7 @@ class ClassifyStage:
         found = defaultdict(list)
         for language, model in self.models.items():
             if own := [(number, window.passage) for number, window in windows if window.language == language]:
-                for number, assessment in _assessed(model, own):
+                for number, assessment in _assessed(model, own, self.in_one_call):
                     found[number].append(assessment)
         return [worst(found[number]) if number in found else None for number in range(len(passages))]
 
@@ -139,11 +153,11 @@ class ClassifyStage:
     def attention(self, text: str, spans: Sequence[Span] = ()) -> list[tuple[int, int, float]]:
         """What the classifier attends to in `text`, as (start, end, weight). The weights sum to one."""
         in_text = origins(text, spans)
-        passage, in_unveiled = self.wording.read(passage_of(text, spans))
+        passage, starts, ends = self.wording.read(passage_of(text, spans))
         weights: dict[tuple[int, int], float] = defaultdict(float)
         for language, shift, window in windows_of(passage):
             for start, end, weight in self.models[language].attention(window):
-                sources = in_text[in_unveiled[shift + start][0] : in_unveiled[shift + end - 1][1]]
+                sources = in_text[starts[shift + start] : ends[shift + end - 1]]
                 weights[min(sources)[0], max(sources)[1]] += weight
         total = sum(weights.values())
         return [(start, end, weight / total) for (start, end), weight in sorted(weights.items())]

@@ -39,8 +39,10 @@ def _sound(form: str, chinese: bool) -> str:
 _SOUNDS = {chinese: Memo(partial(_sound, chinese=chinese)) for chinese in (False, True)}
 
 
-def _split(text: str, chinese: bool) -> tuple[list[str], list[int], list[int]]:
+def _split(text: str, chinese: bool) -> tuple[Sequence[str], Sequence[int], Sequence[int]]:
     """The forms, with their starts and ends. Most of a Chinese text needs no search for them."""
+    if text and not _SEARCHED.search(text):
+        return list(text), range(len(text)), range(1, len(text) + 1)
     forms: list[str] = []
     starts: list[int] = []
     ends: list[int] = []

@@ -1,7 +1,8 @@
 """Dividing a comment between the languages' models, and each part into windows."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -39,12 +40,13 @@ def _is_english(stretch: Passage) -> bool:
     return len(spoken) >= 2 or (bool(words) and any(mark.severity for mark in stretch.marks))
 
 
-def english_stretches(passage: Passage) -> list[tuple[int, int]]:
+@lru_cache(1)  # the search for the plain wording asks just before `windows_of` does
+def english_stretches(passage: Passage) -> tuple[tuple[int, int], ...]:
     stretches = [match.span() for match in _LATIN_STRETCH.finditer(passage.text)]
-    return [stretch for stretch in stretches if _is_english(passage.cut(*stretch))]
+    return tuple([stretch for stretch in stretches if _is_english(passage.cut(*stretch))])
 
 
-def _only(passage: Passage, stretches: list[tuple[int, int]]) -> Passage:
+def _only(passage: Passage, stretches: Sequence[tuple[int, int]]) -> Passage:
     """Blank the rest, so that offsets hold."""
     characters = [" "] * len(passage.text)
     for start, end in stretches:
@@ -90,7 +92,9 @@ def _stretches(text: str) -> Iterator[tuple[int, int]]:
 def _close_ups(part: Passage) -> Iterator[tuple[int, int]]:
     """The sentence around each abusive word, where so much else stands beside it as to drown it."""
     marks = [mark for mark in part.marks if KINDS[mark.kind] not in (None, NEUTRAL)]
-    tokens = [match.span() for match in TOKEN.finditer(part.text)] if marks else []
+    if not marks:
+        return
+    tokens = [match.span() for match in TOKEN.finditer(part.text)]
     ends = {at for at, (start, _) in enumerate(tokens) if part.text[start] in _SENTENCE_ENDS}
     last = -1
     for mark in marks:

@@ -1,8 +1,9 @@
 """The likeliest wording under the trigram model, by beam search over the guesses."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,12 @@ class Wording(NamedTuple):
 
 class PlainWording(NamedTuple):
     passage: Passage
-    sources: list[tuple[int, int]]  # the stretch of the written passage behind each character
+    starts: Sequence[int]  # of the stretch of the written passage behind each character
+    ends: Sequence[int]
 
 
 def as_written(passage: Passage) -> PlainWording:
-    return PlainWording(passage, list(pairwise(range(len(passage.text) + 1))))
+    return PlainWording(passage, range(len(passage.text)), range(1, len(passage.text) + 1))
 
 
 class WordingSearch:
@@ -65,12 +67,12 @@ class WordingSearch:
         if not any(guesses.values()):
             return as_written(passage)
         steps = self._search(text, guesses)
-        sources = [(start, end) for start, end, meant in steps for _ in meant]
-        moved = {start: at for at, (start, _) in enumerate(sources)}
+        starts, ends = zip(*((start, end) for start, end, meant in steps for _ in meant), strict=True)
+        moved = {start: at for at, start in enumerate(starts)}
         marks = (
             mark._replace(start=moved[mark.start], end=moved[mark.end - 1] + 1) for mark in passage.marks
         )
-        return PlainWording(Passage("".join(meant for _, _, meant in steps), tuple(marks)), sources)
+        return PlainWording(Passage("".join(meant for _, _, meant in steps), tuple(marks)), starts, ends)
 
     def _search(self, text: str, guesses: dict[int, list[Guess]]) -> list[tuple[int, int, str]]:
         arriving: dict[int, dict[str, Wording]] = defaultdict(

@@ -1,5 +1,7 @@
+import random
 import shutil
 import time
+from unittest.mock import patch
 
 import pytest
 
@@ -9,6 +11,7 @@ from pipeline.errors import DecloakError
 from pipeline.records import Comment
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
+from recipes.data import written_rows
 
 PARAGRAPH = "周末我们去郊外爬山，山上的空气很好，中午在农家乐吃了饭，下午沿着小河慢慢走回车站。"
 HARMLESS = [
@@ -143,3 +146,20 @@ def test_the_check_reaches_a_network_that_sure_comments_do_not(fast):
     assert stage(unveiled(fast, ["今天天气真好"]))[0].label == "normal"
     with pytest.raises(TypeError):
         stage.check()
+
+
+@pytest.mark.slow
+def test_one_encoder_call_for_windows_and_their_parts_gives_the_same_verdicts(fast):
+    classify = ClassifyStage(PipelineSettings(cache_size=0))
+    rows = random.Random(0).sample(written_rows("zh"), 60)
+    records = unveiled(fast, [row["text"] + "。" + PARAGRAPH[:20] * (at % 2) for at, row in enumerate(rows)])
+    network = classify.models["zh"].encoded
+    found, calls = [], []
+    for in_one_call in False, True:
+        classify.in_one_call = in_one_call
+        with patch.object(network, "predict", wraps=network.predict) as predict:
+            found.append(classify(records))
+        calls.append(predict.call_count)
+    assert calls == [2, 1]
+    for apart, together in zip(*found, strict=True):
+        assert (together.label, together.scores) == (apart.label, pytest.approx(apart.scores, abs=2e-4))
