@@ -30,7 +30,8 @@ def test_disguised_wording_is_guessed_and_plain_wording_is_left(reader, written,
 @given(*[st.lists(st.sampled_from(PARTS) | st.text(max_size=2), max_size=6).map("".join)] * 2)
 def test_marks_keep_their_words_and_sources_cover_the_text(reader, before, after):
     text = before + "废物" + after
-    passage, sources = reader.read(Passage(text, (Mark(len(before), len(before) + 2, 2, 2),)))
+    passage, starts, ends = reader.read(Passage(text, (Mark(len(before), len(before) + 2, 2, 2),)))
+    sources = list(zip(starts, ends, strict=True))
     (mark,) = passage.marks
     assert passage.text[mark.start : mark.end] == "废物"
     assert len(sources) == len(passage.text)
