@@ -13,16 +13,16 @@ import regex
 import typer
 
 from decloak import Moderator, Verdict
+from pipeline.classifying.excerpts import BORDERLINE
 from pipeline.policy import DEFAULT_POLICY, abuse_score
 from recipes import labelled
 from recipes.english import unlearned_talk
 
 # The share of everyday comments that each rule may fire on. The rules on the label come on top.
 BLOCKED = {"zh": 0.0008, "en": 0.003}  # the top English rows are mostly insults that their raters let pass
-BORDERLINE = 0.02
+DOUBTFUL = 0.02
 HARMFUL = 0.002
 LIKELY = 0.5  # at this a label or a harm is more likely than not, and goes to review whatever the share
-FRAGMENT_OF_ABUSE = 0.4  # what clear abuse scores as a fragment of a harmless comment, which must be reviewed
 UNLIKELY = 0.25  # below this nothing is worth a moderator's time
 
 
@@ -33,7 +33,7 @@ def threshold(scores: Sequence[float], share: float) -> float:
 
 def thresholds(verdicts: Sequence[Verdict], language: str) -> dict[str, float]:
     abuse = [abuse_score(each.scores) for each in verdicts if each.scores]
-    reviews = {"borderline": min(threshold(abuse, BORDERLINE), FRAGMENT_OF_ABUSE)} | {
+    reviews = {"borderline": min(threshold(abuse, DOUBTFUL), BORDERLINE)} | {
         harm: threshold([each.harms[harm] for each in verdicts if each.harms], HARMFUL)
         for harm in ("threat", "doxxing")
     }

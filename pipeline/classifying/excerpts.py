@@ -45,6 +45,7 @@ class Discount(NamedTuple):
 
 SENTENCES = Discount(0.6, 0.6)  # clear abuse in whole sentences sets the label
 FRAGMENT = Discount(0.53, 0.49)  # and in any other part it makes the comment borderline
+BORDERLINE = 0.4  # clear abuse scores this as a fragment, so the default policy reviews from here at most
 DISCOUNTS = SENTENCES, FRAGMENT, FRAGMENT, FRAGMENT
 SENTENCE_RUN, CLAUSE_RUN, BEGINNING_OR_END, LEAD_UP = range(len(DISCOUNTS))
 

@@ -9,15 +9,14 @@ from pipeline.classifying.examples import Example, tally
 from pipeline.classifying.model import Model
 from pipeline.classifying.options import DEFAULT_ENCODERS, Schedule
 from pipeline.errors import DecloakError
-from pipeline.records import Comment, Unveiled, Verdict
+from pipeline.records import Verdict
 from pipeline.stages import Stages
 from pipeline.text.language import language_of
 from pipeline.training import before_after
 from pipeline.training.adaptation import HELD_OUT, Adaptation, is_enough
 from pipeline.training.before_after import Figure, Flags
-from pipeline.training.dataset import BATCH, split
+from pipeline.training.dataset import split, unveiled_batches
 from pipeline.training.fixed_set import fixed_set, is_in_fixed_set
-from pipeline.training.progress import tracked
 from pipeline.training.trainer import Trainer
 
 ENOUGH_TO_HOLD_OUT = 10  # labelled comments
@@ -42,13 +41,8 @@ def unseen_traffic(examples: Sequence[Example], seed: int) -> list[Example]:
 
 
 def moderated(examples: Sequence[Example], stages: Stages) -> list[Verdict]:
-    return [verdict for batch in _unveiled(examples, stages) for verdict in stages.classify(batch)]
-
-
-def _unveiled(examples: Sequence[Example], stages: Stages) -> list[list[Unveiled]]:
     return [
-        stages.unveil([Comment("", each.text) for each in examples[start : start + BATCH]])
-        for start in tracked(range(0, len(examples), BATCH), "Unveiling")
+        verdict for batch in unveiled_batches(examples, stages.unveil) for verdict in stages.classify(batch)
     ]
 
 
@@ -90,7 +84,7 @@ class _Probe:
     def __init__(self, examples: Sequence[Example], stages: Stages) -> None:
         self._examples = examples
         self._stages = stages
-        self._batches = _unveiled(examples, stages)
+        self._batches = list(unveiled_batches(examples, stages.unveil))
         self.latest = self._verdicts()
         self._before = _flagged(self.latest)
 

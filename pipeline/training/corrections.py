@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from scipy.special import expit
 
+from pipeline.classifying.excerpts import BORDERLINE
 from pipeline.classifying.model import Model
 from pipeline.classifying.ngrams import BUCKETS, RESERVED
 from pipeline.classifying.questions import TOXIC
@@ -19,7 +20,6 @@ from pipeline.training.residual import Scored, residual
 
 ENOUGH = 0.8  # the chance of the right answer, past which a row is left alone
 PENALTY = 0.005
-BORDERLINE = 0.4  # the default policy sends a comment to review from here
 MOSTLY_WRONG = 0.8
 DOUBT = 2  # rows taken to be right, so that a few errors prove nothing
 

@@ -1,6 +1,6 @@
 """Examples as the networks learn from them: unveiled like any comment, with their answers as arrays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +17,15 @@ BATCH = 512
 EVERY_EPOCH = -1
 
 
-def passages_of(examples: Sequence[Example], unveil: Unveil) -> list[Passage]:
-    passages = []
+def unveiled_batches(examples: Sequence[Example], unveil: Unveil) -> Iterator[Sequence[Unveiled]]:
     for start in tracked(range(0, len(examples), BATCH), "Unveiling"):
-        records = unveil([Comment("", example.text) for example in examples[start : start + BATCH]])
-        passages += [passage_of(record.text, record.spans) for record in records]
-    return passages
+        yield unveil([Comment("", example.text) for example in examples[start : start + BATCH]])
+
+
+def passages_of(examples: Sequence[Example], unveil: Unveil) -> list[Passage]:
+    return [
+        passage_of(each.text, each.spans) for batch in unveiled_batches(examples, unveil) for each in batch
+    ]
 
 
 def _draw(*key: object) -> float:
