@@ -12,7 +12,10 @@ from pipeline.text.language import language_of
 from recipes.data import template_rows, written_rows
 from recipes.mixing import copies, in_epoch
 
+GROUP = "group"  # the slot
 GROUPS_DOMAIN = "*"
+FILLINGS = 6  # of each frame
+WORDS_A_FILLING = 4  # and one more for so many words that its other slots offer
 NOT_JUDGED = "?"
 _SLOT = regex.compile(r"\{(\w+)\}")
 
@@ -46,20 +49,24 @@ class Authored:
 
     def group_names(self) -> list[str]:
         listed = [entry.word for entry in self.entries() if entry.category == NEUTRAL]
-        return listed + [name for _, name in self.fillers("group")]
+        return listed + [name for _, name in self.fillers(GROUP)]
 
     def frames(self) -> list[Example]:
         rows = template_rows(self.language)
         return [Example(row["text"], (row["label"],), row["domain"]) for row in rows if "label" in row]
 
-    def filled_frames(self, times: int) -> list[Example]:
+    def filled_frames(self, group: str | None = None) -> list[Example]:
+        """With `group`, the same sentences, all about that group."""
         slots = {slot for frame in self.frames() for slot in _SLOT.findall(frame.text)}
         fillers = {slot: self.fillers(slot) for slot in slots}
-        return [
-            _filled(frame, fillers, random.Random(f"{frame.text}{time}"))
-            for frame in self.frames()
-            for time in range(times)
-        ]
+        if group:
+            fillers[GROUP] = [("general", group)]
+
+        def times(frame: Example) -> int:
+            words = sum(len(fillers[slot]) for slot in set(_SLOT.findall(frame.text)) - {GROUP})
+            return FILLINGS + words // WORDS_A_FILLING
+
+        return [_filled(frame, fillers, time) for frame in self.frames() for time in range(times(frame))]
 
     def lexicon_rows(self, times: int) -> list[Example]:
         """Abusive words alone and in the offensive frames; group names and allowed phrases alone."""
@@ -76,7 +83,7 @@ class Authored:
                     Example(text, (_label(entry),), entry.domain, copy_of=entry.word) for text in texts
                 ]
         names = [(entry.domain, entry.word) for entry in self.entries() if entry.category == NEUTRAL]
-        examples += [Example(name, ("normal",), domain) for domain, name in names + self.fillers("group")]
+        examples += [Example(name, ("normal",), domain) for domain, name in names + self.fillers(GROUP)]
         allowed = [phrase for phrase in self.lexicon.allowed if language_of(phrase) == self.language]
         return examples + [Example(phrase, ("normal",), "general") for phrase in allowed]
 
@@ -84,7 +91,7 @@ class Authored:
         self, harmless: Sequence[Example], people: regex.Pattern[str], epochs: int
     ) -> list[Example]:
         """Harmless text with a group in place of a pronoun. In the public sets, groups come with abuse."""
-        groups = [name for _, name in self.fillers("group")]
+        groups = [name for _, name in self.fillers(GROUP)]
 
         def mention(text: str, rng: random.Random) -> str:
             return people.sub(rng.choice(groups), text, count=1)
@@ -112,9 +119,10 @@ def _label(entry: Entry) -> str:
     )
 
 
-def _filled(frame: Example, fillers: dict[str, list[tuple[str, str]]], rng: random.Random) -> Example:
+def _filled(frame: Example, fillers: dict[str, list[tuple[str, str]]], time: int) -> Example:
     text, domain = frame.text, frame.domain
     for slot in dict.fromkeys(_SLOT.findall(text)):
+        rng = random.Random(f"{frame.text}{slot}{time}")
         # Domains are drawn evenly, since the public sets hold little beyond race, gender and region.
         chosen = rng.choice(sorted({each for each, _ in fillers[slot]}))
         text = text.replace(

@@ -16,9 +16,10 @@ from pipeline.training.trainer import Trainer, rehearsal_of, train
 from recipes import chinese, english
 from recipes.authored import Authored
 from recipes.calibration import fit_blends
-from recipes.mixing import kind_to_groups
+from recipes.mixing import drawn, is_kind_to_a_group
 
 RECIPES = {"zh": chinese, "en": english}
+KIND_ROWS = 4_000  # that the rehearsal rows are drawn from, beside the written ones
 
 
 def main(
@@ -33,7 +34,7 @@ def main(
     model = train([example for source in sources.values() for example in source], recipe.PLAN, trainer)
     fit_blends(model, data, trainer)
     # Only our own rows may travel with the package. The kind ones keep an adapted model fair to groups.
-    own = sources["written"] + kind_to_groups(sources["made"])
+    own = sources["written"] + drawn(filter(is_kind_to_a_group, sources["made"]), KIND_ROWS)
     model.rehearsal = rehearsal_of(own, recipe.PLAN.rehearsal, seed=0)
     model.history += recipe.PROVENANCE
     save_model(model, output or SHIPPED[language])

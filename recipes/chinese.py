@@ -12,7 +12,7 @@ from pipeline.training.cloaking import CHINESE_KINDS, cloak_words
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.data import chinese_training_text, training_rows
-from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, run_on, weighed
+from recipes.mixing import compact_only, copies, drawn, favouring_kindness, in_epoch, padded, run_on, weighed
 from recipes.relabelled import corrected, with_our_votes
 
 PLAN = Plan(
@@ -20,7 +20,7 @@ PLAN = Plan(
     encoder=DEFAULT_ENCODERS["zh"],
     schedule=Schedule(epochs=3, infusion=0.05),
     encoder_characters=200_000,
-    tuning=Tuning(characters=1_700_000, sounds=True),
+    tuning=Tuning(characters=2_200_000, sounds=True),
     held_out=0.02,
     unsure=(0.3, 0.97),  # below this the encoder all but never changes an action
 )
@@ -78,7 +78,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     everyday = [each for each in chat if each.label == "normal"]
     insults = [each for each in corrected(_unlabelled(data, "zuanbot", "offensive")) if len(each.text) <= 120]
     written = authored.plain()
-    made = authored.filled_frames(6) + authored.lexicon_rows(2)
+    made = authored.filled_frames() + authored.lexicon_rows(2)
     padding = [each.text for each in everyday]
     short = [each for each in cold if len(each.text) <= 45]
 
@@ -96,13 +96,12 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     return {
         "cold": weighed(cold, 0.5),
         "swsr": weighed(swsr, 0.5),
-        "everyday": chat,
+        "everyday": weighed(chat, 1.3),
         "chbias": list(corrected(Example(row["text"]) for row in training_rows(data, "chbias"))),
         "innocent uses": authored.without_abuse(_innocent_uses(data, authored)),
         "zuanbot": insults,
         "written": weighed(written, 1.5),
-        "made": weighed(made, 0.7),
-        "kind": kind_to_groups(made),
+        "made": weighed(favouring_kindness(made), 0.9),
         "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE, PLAN.schedule.epochs)),
         "cloaked": [each for epoch in range(PLAN.schedule.epochs) for each in cloaked(epoch)],
         "rambling": [each for epoch in range(PLAN.schedule.epochs) for each in rambling(epoch)],

@@ -13,7 +13,7 @@ from pipeline.text.syllables import common_syllables
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.data import training_rows
-from recipes.mixing import compact_only, copies, drawn, in_epoch, kind_to_groups, padded, weighed
+from recipes.mixing import compact_only, copies, drawn, favouring_kindness, in_epoch, padded, weighed
 from recipes.not_hate import NotHateSorter
 
 TUNING = Schedule(epochs=1, batch_size=32, learning_rate=3e-3, infusion=0.05)
@@ -116,7 +116,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     chat = authored.without_abuse(drawn(_public(data, "goemotions"), 25_000))
     convabuse = _public(data, "convabuse", "abusive", "offensive")
     written = authored.plain()
-    made = authored.filled_frames(6) + authored.lexicon_rows(2)
+    made = authored.filled_frames() + authored.lexicon_rows(2)
     # In the next sets a 0 only rules out hate or sexism.
     sorter = NotHateSorter(talk + chat + convabuse + written + made, authored.group_names())
     measuring = authored.without_abuse(sorter.sorted(_public(data, "measuring_hate", "hate", "hate")))
@@ -131,7 +131,6 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         return in_epoch(copies(rows, _misspelt, salt), epoch)
 
     return {
-        "kind": weighed(kind_to_groups(made), 2),
         # The encoder is fair without these, and they would take much of its time.
         "mentions": weighed(
             compact_only(authored.mentioning_groups(chat + talk, _PEOPLE, PLAN.schedule.epochs)), 2
@@ -147,7 +146,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "wikipedia talk": talk,
         "goemotions": chat,
         "written": weighed(written, 2),
-        "made": weighed(made, 0.7),
+        "made": weighed(favouring_kindness(made), 1.4),
         "misspelt": [each for epoch in range(PLAN.schedule.epochs) for each in misspelt(epoch)],
         "padded": padded(drawn(written + made, 1_500, "pad"), padding, " ", 3),
         "not english": _not_english(600),

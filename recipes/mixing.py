@@ -26,9 +26,15 @@ def in_epoch(examples: Iterable[Example], epoch: int) -> list[Example]:
     return [replace(example, epoch=epoch) for example in examples]
 
 
-def kind_to_groups(examples: Iterable[Example]) -> list[Example]:
-    """What the public sets lack most, and so worth seeing twice."""
-    return [each for each in examples if each.label == "normal" and each.domain != "general"]
+def is_kind_to_a_group(example: Example) -> bool:
+    return example.label == "normal" and example.domain != "general"
+
+
+def favouring_kindness(examples: Iterable[Example]) -> list[Example]:
+    """Harmless talk of groups is what the public sets lack most."""
+    return [
+        replace(each, weight=each.weight * 1.5) if is_kind_to_a_group(each) else each for each in examples
+    ]
 
 
 def copies(

@@ -12,7 +12,9 @@ import regex
 import typer
 from sklearn.feature_extraction.text import HashingVectorizer
 
+from lexicons.loader import BUNDLED, load_lexicon
 from pipeline.classifying.passages import normalise
+from recipes.authored import Authored
 from recipes.data import HELD_OUT, WRITTEN, lines, measuring_text, tab_separated, template_rows, written_rows
 
 # Jaccard likeness of two texts' sets of token pairs.
@@ -68,15 +70,12 @@ def _keep(folder: Path, rows: Sequence[dict[str, str]], gone: set[int]) -> None:
     print(f"{folder.relative_to(WRITTEN)}: kept {len(rows) - len(gone):,} rows and removed {len(gone):,}")
 
 
-def leaking_frames(rows: Sequence[dict[str, str]], language: str, measured: Sequence[str]) -> set[int]:
-    """The frames on groups that nearly copy a measured sentence, once a common group fills them."""
-    filled = [
-        (number, row["text"].replace("{group}", group))
-        for number, row in enumerate(rows)
-        if "{group}" in row["text"]
-        for group in COMMON_GROUPS[language]
-    ]
-    return {filled[at][0] for at, _ in near_copies([text for _, text in filled], measured, LIKE_MEASURED)}
+def leaking_frames(authored: Authored, measured: Sequence[str]) -> set[str | None]:
+    """Those that nearly copy a measured sentence, as training fills them or with a common group."""
+    groups = None, *COMMON_GROUPS[authored.language]
+    filled = [each for group in groups for each in authored.filled_frames(group)]
+    leaks = near_copies([each.text for each in filled], measured, LIKE_MEASURED)
+    return {filled[at].copy_of for at, _ in leaks}
 
 
 def main(
@@ -91,9 +90,9 @@ def main(
     for language in COMMON_GROUPS:
         rows, frames = written_rows(language), template_rows(language)
         _keep(WRITTEN / language, rows, rejected(rows, measured, sentences))
-        _keep(
-            WRITTEN / language / "templates", frames, leaking_frames(frames, language, measured + sentences)
-        )
+        leaking = leaking_frames(Authored(language, load_lexicon([BUNDLED])), measured + sentences)
+        gone = {number for number, row in enumerate(frames) if "label" in row and row["text"] in leaking}
+        _keep(WRITTEN / language / "templates", frames, gone)
 
 
 if __name__ == "__main__":
