@@ -26,8 +26,8 @@ class TokenBatcher:
 
     @classmethod
     def for_gpu(cls) -> "TokenBatcher":
-        """A GPU takes thousands of tokens in the time that it takes to start a call."""
-        return cls(65_536, 8_192, few_shapes=True)
+        """By estimate, starting a call takes 5 ms, in which a large card reads 10,000 to 30,000 tokens."""
+        return cls(65_536, 16_384, few_shapes=True)
 
     def width(self, longest: int) -> int:
         """What a batch is padded to."""
