@@ -14,11 +14,14 @@ COLLOCATION = math.log(40)  # how much oftener than by chance two English words 
 NO_CONTEXT = "\ue000\ue000"  # unknown to the trigram model, which then starts from single characters
 
 
+def _bands(language: str, size: str) -> Iterator[tuple[list[str], float]]:
+    for centibels, words in enumerate(wordfreq.read_cBpack(wordfreq.available_languages(size)[language])):
+        yield words, -centibels / 100 * math.log(10)
+
+
 def listed_frequencies(language: str, size: str) -> Iterator[tuple[str, float]]:
     """Words with the log of their share of all words, commonest first."""
-    for centibels, words in enumerate(wordfreq.read_cBpack(wordfreq.available_languages(size)[language])):
-        frequency = -centibels / 100 * math.log(10)
-        yield from ((word, frequency) for word in words)
+    return ((word, frequency) for words, frequency in _bands(language, size) for word in words)
 
 
 def log_probabilities(texts: Sequence[str]) -> np.ndarray:
@@ -50,8 +53,8 @@ class Background:
         wanted = {part for surface in surfaces for part in _parts(surface)}
         self._frequencies: dict[str, float] = {}
         for language in ("zh", "en"):
-            for word, frequency in listed_frequencies(language, "large"):
-                if word in wanted:
+            for words, frequency in _bands(language, "large"):
+                for word in wanted.intersection(words):
                     self._frequencies[word] = max(frequency, self._frequencies.get(word, UNLISTED))
 
     def frequency(self, surface: str) -> float:

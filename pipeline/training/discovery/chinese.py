@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pipeline.text.cloaks import aloud, emojis, homophones, pinyin, shapes
 from pipeline.text.sounds import dialect_forms, initial_and_final, readings
@@ -34,9 +34,12 @@ ALIKE_INITIALS = (
 NUMERALS = "零一二三四五六七八九十"  # a digit for one of these is no disguise
 
 Meanings = dict[str, tuple[float, str]]  # for each character that a piece may stand for, how well and how
+_Path = tuple[str, float, tuple[str, ...]]  # the start of a word, its strength, and each piece's cloak
 _AS_WRITTEN, _LOOSE_SOUND = "", "loose"
+_halves = cache(initial_and_final)
 
 
+@cache
 def _one_letter_apart(first: str, second: str) -> bool:
     def shortened(text: str) -> set[str]:
         return {text, *(text[:at] + text[at + 1 :] for at in range(len(text)))} - {""}
@@ -45,7 +48,7 @@ def _one_letter_apart(first: str, second: str) -> bool:
 
 
 def _is_far_sound(first: str, second: str) -> bool:
-    (initial, final), (other_initial, other_final) = initial_and_final(first), initial_and_final(second)
+    (initial, final), (other_initial, other_final) = _halves(first), _halves(second)
     if initial == other_initial:
         return _one_letter_apart(final, other_final)
     is_rhyme = final.removeprefix("i") == other_final.removeprefix("i")
@@ -59,9 +62,9 @@ def _cores(character: str) -> set[str]:
 class ChineseResemblances:
     def __init__(self, words: PlainWords) -> None:
         self._words = {word for word in words.frequencies if all(map(readings, word))}
-        self._following: dict[str, str] = defaultdict(str)  # the characters that continue each prefix
-        for prefix in sorted({word[:length] for word in self._words for length in range(1, len(word) + 1)}):
-            self._following[prefix[:-1]] += prefix[-1]
+        self._following: dict[str, set[str]] = defaultdict(set)  # the characters that continue each prefix
+        for prefix in {word[:length] for word in self._words for length in range(1, len(word) + 1)}:
+            self._following[prefix[:-1]].add(prefix[-1])
         self._log_frequency = shipped_tables().trigrams.log_frequency
         # The characters that are usually read so, and those that seldom are.
         self._by_sound: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
@@ -96,28 +99,29 @@ class ChineseResemblances:
         for each in (*self._spellings(surface), *self._swaps(surface)):
             if each.word != surface and (each.word not in found or each.strength > found[each.word].strength):
                 found[each.word] = each
-        return list(found.values())
+        return sorted(found.values())  # sets have no fixed order
 
     def _spellings(self, surface: str) -> Iterator[Resemblance]:
-        paths: list[tuple[int, str, float, tuple[str, ...]]] = [(0, "", 0.0, ())]
-        while paths:
-            at, prefix, strength, cloaks = paths.pop()
-            if at == len(surface):
-                kinds = {"homophone" if each == _LOOSE_SOUND else each for each in cloaks if each}
-                if prefix in self._words and kinds:
-                    cloak = kinds.pop() if len(kinds) == 1 else "mixed"
-                    yield Resemblance(prefix, strength, cloak, cloaks.count(_LOOSE_SOUND))
-                continue
-            following = self._following.get(prefix, "")
-            for end in range(at + 1, min(at + LONGEST_SYLLABLE, len(surface)) + 1) if following else ():
-                piece = surface[at:end]
-                if len(piece) > 1 and piece not in self._spelt:
-                    continue
-                meanings = self._meanings(piece)
-                onward = end + surface.startswith(" ", end)
-                for character in filter(meanings.__contains__, following) if prefix else meanings:
-                    gain, cloak = meanings[character]
-                    paths.append((onward, prefix + character, strength + gain, (*cloaks, cloak)))
+        reached: list[list[_Path]] = [[("", 0.0, ())], *([] for _ in surface)]  # by how much has been read
+        for at in range(len(surface)):
+            for end in range(at + 1, min(at + LONGEST_SYLLABLE, len(surface)) + 1) if reached[at] else ():
+                if end - at == 1 or surface[at:end] in self._spelt:
+                    onward = end + surface.startswith(" ", end)
+                    reached[onward] += self._extended(reached[at], self._meanings(surface[at:end]))
+        for word, strength, cloaks in reached[-1]:
+            kinds = {"homophone" if each == _LOOSE_SOUND else each for each in cloaks if each}
+            if word in self._words and kinds:
+                cloak = kinds.pop() if len(kinds) == 1 else "mixed"
+                yield Resemblance(word, strength, cloak, cloaks.count(_LOOSE_SOUND))
+
+    def _extended(self, paths: list[_Path], meanings: Meanings) -> list[_Path]:
+        following, characters = self._following, set(meanings)
+        return [
+            (prefix + character, strength + meanings[character][0], (*cloaks, meanings[character][1]))
+            for prefix, strength, cloaks in paths
+            if prefix in following
+            for character in following[prefix] & characters
+        ]
 
     def _swaps(self, surface: str) -> Iterator[Resemblance]:
         for at in range(len(surface) - 1):

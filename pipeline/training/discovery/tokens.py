@@ -15,6 +15,7 @@ _TOKEN = regex.compile(
 )
 _LAST = regex.compile(r"(?r)(?:[a-z0-9$@'’]+|[^ ]) *$")
 _FIRST = regex.compile(r" *(?:[a-z0-9$@'’]+|[^ ])")
+_READ_ON = frozenset("abcdefghijklmnopqrstuvwxyz0123456789$@'’ ")  # a neighbour may be more than this
 _WORDLIKE = regex.compile(r"[\p{Han}a-z]|\p{Extended_Pictographic}.*\p{Extended_Pictographic}")
 _QUANTITY = regex.compile(r"(?<![a-z0-9$@!*])\$?\d{2,}[a-z]{0,2}(?![a-z0-9$@!*])")
 _GOES_ON = regex.compile(r"[a-z0-9$@]|[!|*_'’-]{1,3}[a-z0-9$@]")
@@ -72,6 +73,9 @@ def is_whole(text: str, start: int, end: int) -> bool:
 
 def neighbours(text: str, start: int, end: int) -> tuple[str, str]:
     """The character or Latin word on each side, or an empty string at an edge."""
+    left, right = text[start - 1 : start], text[end : end + 1]
+    if not (left in _READ_ON or right in _READ_ON):
+        return left, right
     before = _LAST.search(text[max(start - LONGEST_LATIN, 0) : start])
     after = _FIRST.match(text, end)
     return before[0].strip() if before else "", after[0].strip() if after else ""
