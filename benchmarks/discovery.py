@@ -9,23 +9,20 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.results import publish
-from lexicons.everyday import frequency
 from lexicons.lexicon import Lexicon
 from lexicons.loader import BUNDLED, load_lexicon
-from pipeline.matching.stage import MatchStage
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
 from pipeline.text.folding import fold
-from pipeline.training.discovery.usage import SurfaceFinder
 from recipes.data import chinese_training_text, everyday, table
 from recipes.discovery.inventing import INVENTORS
 from recipes.discovery.planting import LONGEST_CARRIER, TIMES, Plant, Planter, planted, studied
+from recipes.discovery.removing import coined_words, disguises, in_use, remove
 
 COMMENTS = 10_000
 FIRST = 30  # proposals that count
@@ -53,6 +50,13 @@ HARMLESS = {
             "Starfall Zentrix Moonvale Quorra Frostgate Nimbly Vantora Skyforge Drayline Lumio",
         ),
     },
+}
+
+HEADERS = {
+    "invented": ["language", "planted", "number", f"in the first {FIRST}", "and read right"],
+    "removed": ["language", "removed", "number", f"in the first {FIRST}", "and read right", "not found"],
+    "first": ["language", f"the first {FIRST}, each with its reading"],
+    "cost": ["comments", "`moderate --profile fast`", "`discover`", "ratio of times"],
 }
 
 Row = tuple[object, ...]
@@ -126,40 +130,32 @@ def invented(
         yield LANGUAGES[language], f"harmless {kind}", total[kind], f"{proposed[kind] / total[kind]:.0%}", ""
 
 
-def _write_without(lexicon: Lexicon, removed: Collection[str], path: Path) -> None:
-    rows = [
-        asdict(entry) | {"aliases": [each for each in entry.aliases if each not in removed]}
-        for entry in lexicon.entries
-        if entry.word not in removed
-    ]
-    path.write_text(json.dumps({"words": rows, "allow": lexicon.allowed}), encoding="utf-8")
-
-
 def removed_slang(language: str, traffic: list[str], stages: Stages, folder: Path) -> Iterator[Row]:
-    """The commonest aliases, and the commonest abusive words that are not everyday ones, ten at a time."""
+    """The commonest slang of each kind, ten at a time."""
     lexicon, matcher = load_lexicon([BUNDLED]), stages.match
-    abusive = [entry for entry in lexicon.entries if entry.severity and not entry.ordinary]
-    kinds: dict[str, dict[str, str | None]] = {
-        "aliases": {alias: entry.word for entry in abusive for alias in entry.aliases},
-        "words": {
-            entry.word: None for entry in abusive if not frequency(entry.word) and " " not in entry.word
-        },
+    abusive = [entry for entry in lexicon.entries if entry.severity]
+    kinds = {
+        "disguises of abusive words": disguises(entry for entry in abusive if not entry.ordinary),
+        "disguises of everyday words": disguises(entry for entry in abusive if entry.ordinary),
+        "words": coined_words(abusive),
     }
-    for kind, meanings in kinds.items():
-        finder = SurfaceFinder(meanings)
-        uses = Counter(surface for text in traffic for surface, _ in finder.first_places(fold(text)))
-        slang = [surface for surface, count in uses.most_common(2 * REMOVED) if count >= FEWEST_USES]
+    for number, (kind, listed) in enumerate(kinds.items()):
+        slang = in_use(listed, traffic, FEWEST_USES)[: 2 * REMOVED]
         found: dict[str, str | None] = {}
         for start in range(0, len(slang), REMOVED):
-            removed, path = slang[start : start + REMOVED], folder / f"{language}-{kind}-{start}.json"
-            _write_without(lexicon, removed, path)
-            stages.match = MatchStage(PipelineSettings(profile="fast", lexicon=[str(path)]))
-            proposals = first_proposals(traffic, stages, load_lexicon([str(path)]))
-            found |= {surface: proposals[surface] for surface in removed if surface in proposals}
+            removed, path = slang[start : start + REMOVED], folder / f"{language}-{number}-{start}.json"
+            proposals = first_proposals(traffic, stages, remove(removed, lexicon, stages, path))
+            found |= {surface: proposals[surface] for surface, _ in removed if surface in proposals}
         if slang:
-            right = sum(word == meanings[surface] for surface, word in found.items())
-            yield LANGUAGES[language], kind, len(slang), len(found), right if kind == "aliases" else ""
+            right = "" if kind == "words" else sum(found.get(surface) == word for surface, word in slang)
+            missed = ", ".join(surface for surface, _ in slang if surface not in found)
+            yield LANGUAGES[language], kind, len(slang), len(found), right, missed
     stages.match = matcher
+
+
+def first_as_shipped(language: str, traffic: list[str], stages: Stages) -> Row:
+    proposals = first_proposals(traffic, stages, load_lexicon([BUNDLED])).items()
+    return LANGUAGES[language], ", ".join(f"{each} ({word})" if word else each for each, word in proposals)
 
 
 def _cost(*arguments: str) -> tuple[float, float]:
@@ -195,27 +191,28 @@ def costs(data: Path, sizes: Sequence[int], folder: Path) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["invented", "removed", "cost"])
+    parser.add_argument("parts", nargs="+", choices=list(HEADERS), help="they share what is moderated")
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     options = parser.parse_args()
-    stages = Stages(PipelineSettings(profile="fast", cache_size=2 * COMMENTS))
-    with tempfile.TemporaryDirectory() as name:
-        if options.part == "cost":
-            header = ["comments", "`moderate --profile fast`", "`discover`", "ratio of times"]
-            rows = list(costs(options.data, options.sizes, Path(name)))
-        elif options.part == "invented":
-            header = ["language", "planted", "number", f"in the first {FIRST}", "and read right"]
-            sets = corpora(options.data).items()
-            rows = [row for each, texts in sets for row in invented(each, *texts, stages, options.rounds)]
-        else:
-            header = ["language", "removed", "number", f"in the first {FIRST}", "and read right"]
-            sets = corpora(options.data).items()
-            rows = [
-                row for each, (texts, _) in sets for row in removed_slang(each, texts, stages, Path(name))
-            ]
-    publish(f"discovery-{options.part}", header, rows)
+    stages, sets = Stages(PipelineSettings(profile="fast", cache_size=5 * COMMENTS)), corpora(options.data)
+
+    def rows(part: str, folder: Path) -> Iterator[Row]:
+        if part == "cost":
+            yield from costs(options.data, options.sizes, folder)
+            return
+        for language, (traffic, abuse) in sets.items():
+            if part == "invented":
+                yield from invented(language, traffic, abuse, stages, options.rounds)
+            elif part == "removed":
+                yield from removed_slang(language, traffic, stages, folder)
+            else:
+                yield first_as_shipped(language, traffic, stages)
+
+    with tempfile.TemporaryDirectory() as folder:
+        for part in options.parts:
+            publish(f"discovery-{part}", HEADERS[part], rows(part, Path(folder)))
 
 
 if __name__ == "__main__":

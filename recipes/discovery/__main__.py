@@ -1,97 +1,111 @@
-"""Fit pipeline/training/discovery/weights.json: a softmax over the explanations of each new surface."""
+"""Fit pipeline/training/discovery/weights.json, on train/ and the written rows alone."""
 
 import argparse
 import json
 import random
+import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from lexicons.loader import BUNDLED, load_lexicon
 from pipeline.settings import PipelineSettings
 from pipeline.stages import Stages
-from pipeline.training.discovery.evidence import Features
-from pipeline.training.discovery.scoring import WEIGHTS_FILE, explanations
-from recipes.data import everyday, table
+from pipeline.text.trigrams import Trigrams
+from pipeline.training.discovery.scoring import DISGUISE, WEIGHTS_FILE
+from pipeline.training.discovery.search import Suspect
+from recipes.data import chinese_training_text, lines, table, training_rows, written_rows
+from recipes.discovery.fitting import Explained, fit
 from recipes.discovery.inventing import INVENTORS, coinage
-from recipes.discovery.planting import COINAGE, DECOY, Planter, planted, studied
+from recipes.discovery.planting import COINAGE, DECOY, Planter, studied
+from recipes.discovery.removing import coined_words, disguises, in_use, remove
+from recipes.gate.trigrams import count_trigrams
 
-ROUNDS = 2  # for each language
-PLANTS = 160  # a round
-PENALTY = 0.3
+ROUNDS = 2  # for each language. Each removes its share of the real slang
+PLANTS = 120  # a round
+FEWEST_USES = 3
+LONGEST = 120  # characters, of a sampled Chinese comment
+DENSE_FILES = ("homophone-slang", "homophone-sentences")  # no traffic holds so many unlisted disguises
+# Model-labelled: slang in this traffic that the lexicon lacks, and so no example of an ordinary word.
+UNLISTED = Path(__file__).with_name("unlisted.txt")
 
-
-class Explained(NamedTuple):
-    options: list[Features]  # the first, with no features, is that it is an ordinary word
-    right: int
-
-
-def corpora(data: Path) -> dict[str, tuple[list[str], list[str]]]:
-    """Each language's traffic, and its abusive comments. The benchmark uses other rows."""
-
-    def texts(path: str, column: str = "text", **wanted: str) -> list[str]:
-        rows = table(data / path)
-        return [row[column] for row in rows if all(row[key] in value for key, value in wanted.items())]
-
-    events = ["measure/events/boy.csv", "measure/events/driver.csv"]
-    chinese = everyday(data)[:5000] + [text for event in events for text in texts(event)]
-    chinese_abuse = texts("measure/cold/test.csv", "TEXT", label="1") + texts("train/zuanbot/rows.csv")
-    chinese_abuse += [text for event in events for text in texts(event, votes="23")]
-    english = texts("train/goemotions/rows.csv")[:9000] + texts("train/edos/rows.csv")[:2000]
-    english_abuse = texts("train/edos/rows.csv", sexist="1")[1000:] + texts(
-        "train/convabuse/rows.csv", abusive="1"
-    )
-    return {"zh": (chinese, chinese_abuse), "en": (english, english_abuse)}
+Corpus = tuple[list[str], list[str]]  # traffic, and abusive comments to plant in
 
 
-def choices(data: Path, stages: Stages) -> Iterator[Explained]:
-    lexicon, rng = load_lexicon([BUNDLED]), random.Random(0)
-    for language, (traffic, abuse) in corpora(data).items():
-        traffic = rng.sample(traffic, len(traffic))
-        planter = Planter(language, traffic, abuse, lexicon)
-        for _ in range(ROUNDS):
-            plants = planter.plants(
-                INVENTORS[language] | dict.fromkeys([COINAGE, DECOY], coinage), PLANTS, rng
-            )
-            by_surface = {plant.surface: plant for plant in plants}
-            with studied(planted(traffic, plants, rng), stages, lexicon) as discovery:
-                for suspect in discovery.suspects():
-                    plant, right = by_surface.get(suspect.surface), 0
-                    if plant and plant.kind != DECOY:  # one that cannot be read counts as a coinage
-                        words = [each.word for each in suspect.readings]
-                        right = 2 + words.index(plant.word) if plant.word in words else 1
-                    yield Explained([{}, *explanations(suspect.features, suspect.readings)], right)
+def _texts(data: Path, name: str, **wanted: str) -> list[str]:
+    return [row["text"] for row in training_rows(data, name) if wanted.items() <= row.items()]
 
 
-def fit(examples: Sequence[Explained]) -> dict[str, float]:
-    names = sorted({name for each in examples for option in each.options for name in option})
-    rows = np.array([[option.get(name, 0) for name in names] for each in examples for option in each.options])
-    sizes = np.array([len(each.options) for each in examples])
-    starts = sizes.cumsum() - sizes
-    right = rows[starts + [each.right for each in examples]].sum(0)
+def chinese(data: Path, rng: random.Random) -> tuple[Corpus, Trigrams]:
+    """With a trigram model that has read none of it, as the shipped one has read none of a user's traffic."""
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = rows @ weights
-        totals = np.logaddexp.reduceat(odds, starts)
-        expected = np.exp(odds - totals.repeat(sizes)) @ rows
-        return (
-            totals.sum() - right @ weights + PENALTY * weights @ weights / 2,
-            expected - right + PENALTY * weights,
-        )
+    def some(texts: Sequence[str], count: int) -> list[str]:
+        return rng.sample([text for text in texts if len(text) < LONGEST], count)
 
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return dict(zip(names, best.round(2).tolist(), strict=True))
+    public, insults = chinese_training_text(data), _texts(data, "zuanbot")
+    rows = [row for row in written_rows("zh") if row["file"] not in DENSE_FILES]
+    written = [row["text"] for row in rows]
+    traffic = _texts(data, "bilibot") + some(public["lccc"], 2000) + some(public["swsr"], 2000)
+    traffic += some(public["cold"], 1000) + some(insults, 200) + some(written, 3000)
+    abuse = some([row["TEXT"] for row in table(data / "train/cold/train.csv") if row["label"] == "1"], 4000)
+    abuse += some(insults, 500) + some([row["text"] for row in rows if row["label"] != "normal"], 3000)
+    held_out = {*traffic, *abuse, *public["swsr"]}
+    rest = [*chain(*public.values()), *_texts(data, "chbias"), *insults, *some(written, 8000)]
+    tables = count_trigrams([text for text in rest if text not in held_out], np.zeros(0, int))
+    return (traffic, abuse), Trigrams(tables)
+
+
+def english(data: Path) -> Corpus:
+    traffic = _texts(data, "goemotions")[:7000] + _texts(data, "edos")[:2000] + _texts(data, "dynahate")[::40]
+    traffic += [row["tweet"] for row in table(data / "train/davidson/labeled_data.csv")][::50]
+    return traffic, _texts(data, "edos", sexist="1")[1000:] + _texts(data, "convabuse", abusive="1")
+
+
+def _explained(suspect: Suspect, word: str | None, otherwise: str | None) -> Explained:
+    """As a disguise of `word`, if that is among its readings."""
+    words, readings = [each.word for each in suspect.readings], [each.features for each in suspect.readings]
+    if word in words:
+        return Explained(suspect.features, readings, DISGUISE, words.index(word))
+    return Explained(suspect.features, readings, otherwise)
+
+
+def examples(
+    language: str, corpus: Corpus, trigrams: Trigrams, stages: Stages, folder: Path
+) -> Iterator[Explained]:
+    (traffic, abuse), lexicon, rng = corpus, load_lexicon([BUNDLED]), random.Random(0)
+    planter = Planter(language, traffic, abuse, lexicon)
+    abusive = [entry for entry in lexicon.entries if entry.severity]
+    real = in_use(coined_words(abusive) | disguises(abusive), traffic, FEWEST_USES)
+    rng.shuffle(real)
+    left_out = {*lines(UNLISTED), *(each.surface for each in real)}
+    for number in range(ROUNDS):
+        plants = planter.plants(INVENTORS[language] | dict.fromkeys([COINAGE, DECOY], coinage), PLANTS, rng)
+        invented = {plant.surface: plant.word for plant in plants if plant.kind != DECOY}
+        texts = [*traffic, *(text for plant in plants for text in plant.comments)]
+        smaller = remove(real[number::ROUNDS], lexicon, stages, folder / f"{language}-{number}.json")
+        removed = dict(real[number::ROUNDS])
+        with studied(texts, stages, smaller, trigrams) as discovery:
+            for suspect in discovery.suspects():
+                if suspect.surface in invented:
+                    yield _explained(suspect, invented[suspect.surface], "coinage")
+                elif suspect.surface in removed:
+                    yield _explained(suspect, removed[suspect.surface], "slang")
+                elif suspect.surface not in left_out:
+                    yield _explained(suspect, None, None)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data
     stages = Stages(PipelineSettings(profile="fast", cache_size=50_000))
-    weights = fit(list(choices(parser.parse_args().data, stages)))
-    WEIGHTS_FILE.write_text(json.dumps({"schema": 1, "weights": weights}, indent=2) + "\n")
+    corpus, trigrams = chinese(data, random.Random(0))
+    with tempfile.TemporaryDirectory() as folder:
+        corpora = {"zh": corpus, "en": english(data)}.items()
+        weights = fit([each for pair in corpora for each in examples(*pair, trigrams, stages, Path(folder))])
+    WEIGHTS_FILE.write_text(json.dumps({"schema": 2, "weights": weights}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pipeline.records import Comment
 from pipeline.stages import Stages
 from pipeline.text.folding import fold
 from pipeline.text.sounds import readings
+from pipeline.text.trigrams import Trigrams
 from pipeline.training.discovery.search import Discovery
 from pipeline.training.discovery.tokens import words_of
 from pipeline.training.discovery.traffic import observe
@@ -61,7 +62,7 @@ class Planter:
             and len(uses) >= TIMES
             and len(uses) / len(carriers) > ENRICHED * (usual[word] + 1) / len(traffic)
         ]
-        self._insults = [word for word in self._plain.entries if suits(word) and self._plain.is_abusive(word)]
+        self._insults = list(filter(suits, self._plain.abusive()))
 
     def plants(self, inventors: Mapping[str, Inventor], count: int, rng: random.Random) -> list[Plant]:
         """The kinds take turns, and no word is disguised twice."""
@@ -114,8 +115,10 @@ def planted(traffic: Sequence[str], plants: Sequence[Plant], rng: random.Random)
 
 
 @contextmanager
-def studied(texts: Sequence[str], stages: Stages, lexicon: Lexicon) -> Iterator[Discovery]:
-    with closing(Discovery(lexicon)) as discovery:
+def studied(
+    texts: Sequence[str], stages: Stages, lexicon: Lexicon, trigrams: Trigrams | None = None
+) -> Iterator[Discovery]:
+    with closing(Discovery(lexicon, trigrams)) as discovery:
         for start in range(0, len(texts), BATCH):
             verdicts = stages.moderate([Comment("", text) for text in texts[start : start + BATCH]])
             discovery.add([observe(verdict) for verdict in verdicts])

@@ -12,9 +12,9 @@ from pipeline.training.discovery.vocabulary import PlainWords, Resemblance
 A_LETTER = 2.0  # nats that one letter in common is worth
 MOST_SPELLINGS = 24  # of one surface in leetspeak
 
-# Spellings that sound alike, each brought to one form, in order.
+# Spellings that sound alike, each brought to one form, in order. They apply to a word on each line.
 _SOUNDS = [
-    (re.compile(spelling), sound)
+    (re.compile(spelling, re.MULTILINE), sound)
     for spelling, sound in (
         (r"^[kgp]n", "n"), ("^wr", "r"), ("mb$", "m"), ("wh", "w"), ("ph", "f"), ("igh", "i"), ("gh", "g"),
         ("[ts]ion", "Shon"), ("t?ch", "C"), ("sc?[hC]", "S"), ("th", "T"), ("d[gj]", "j"),
@@ -22,13 +22,14 @@ _SOUNDS = [
         (r"(?<=...)ing$", "in"), ("ee|ea|ie|ey|y", "i"),
         ("oo|ew|ou|ue|v(?![aeiou])", "u"), ("oa|ow|oh|aw", "o"),
         ("(?<=..)(?:er|ur|ah|uh|ar|or)(?=s?$)", "a"),
-        (r"(?<=..)[ie]d$", "d"), (r"(?<=..[^aeiou])e(?=s?$)", ""), (r"(.)\1+", r"\1"),
+        (r"(?<=..)[ie]d$", "d"), (r"(?<=..[^aeiou\n])e(?=s?$)", ""), (r"(.)\1+", r"\1"),
     )
 ]  # fmt: skip
 _VOICED = str.maketrans("bdgvjTC", "ptkfktS")
 _VOWELS = re.compile("(?<=.)[aeiouhw]")
 _REPEATS = re.compile(r"(.)\1+")
-_SEPARATORS = re.compile("[ _'’-]")
+_FIRST_VOWEL = re.compile("^[aeiou]", re.MULTILINE)
+_SEPARATORS = re.compile("[\n _'’-]")
 _LETTERS_FOR = {
     sign: [letter for letter, signs in STAND_INS.items() if sign in signs]
     for signs in STAND_INS.values()
@@ -44,7 +45,7 @@ def sound_of(word: str) -> str:
 
 
 def _consonants(sound: str) -> str:
-    return _REPEATS.sub(r"\1", _VOWELS.sub("", re.sub("^[aeiou]", "a", sound)))
+    return _REPEATS.sub(r"\1", _VOWELS.sub("", _FIRST_VOWEL.sub("a", sound)))
 
 
 def _spellings(surface: str) -> Iterator[str]:
@@ -73,11 +74,15 @@ class EnglishResemblances:
         self._by_letters: dict[str, list[str]] = defaultdict(list)
         self._by_consonants: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._by_initials: dict[str, list[str]] = defaultdict(list)
-        for word in filter(str.isascii, words.frequencies):
-            letters = _SEPARATORS.sub("", word)
-            sound = sound_of(letters)
-            self._by_letters[_REPEATS.sub(r"\1", letters)].append(word)
-            self._by_consonants[_consonants(sound).translate(_VOICED)].append((word, sound))
+        english = list(filter(str.isascii, words.frequencies))
+        letters = "\n".join(_SEPARATORS.sub("", word) for word in english)  # one pass of each rule does all
+        sounds = sound_of(letters)
+        forms = _REPEATS.sub(r"\1", letters), sounds, _consonants(sounds).translate(_VOICED)
+        for word, spelt, sound, consonants in zip(
+            english, *(each.split("\n") for each in forms), strict=True
+        ):
+            self._by_letters[spelt].append(word)
+            self._by_consonants[consonants].append((word, sound))
             if word.count(" ") > 1:
                 self._by_initials["".join(part[0] for part in word.split())].append(word)
 

@@ -12,11 +12,14 @@ import rjieba
 from pipeline.text.language import HAN
 from pipeline.text.reading import read
 from pipeline.text.tables import shipped_tables
-from pipeline.text.words import word_edges
-from pipeline.training.discovery.background import UNLISTED, by_chance
+from pipeline.text.trigrams import Trigrams
+from pipeline.text.words import in_dictionary, is_english, word_edges
+from pipeline.training.discovery.background import UNLISTED, Standing
 from pipeline.training.discovery.chinese import ChineseResemblances
 from pipeline.training.discovery.context import Collocations, trigram_fit
 from pipeline.training.discovery.english import EnglishResemblances
+from pipeline.training.discovery.frequent import FrequentSurfaces
+from pipeline.training.discovery.stems import Stems
 from pipeline.training.discovery.tokens import is_latin, neighbours
 from pipeline.training.discovery.usage import Use
 from pipeline.training.discovery.vocabulary import RAREST, PlainWords, Resemblance
@@ -28,6 +31,11 @@ LEAST_PROMISE = -9.0  # a resemblance's strength plus its word's log frequency
 LISTED_PROMISE = 4.0  # people disguise the lexicon's words far oftener than they write them
 RESTORED_STRENGTH = 10.0  # of a reading that only the filter saw
 NAME_TAGS = ("nr", "ns", "nt", "nz")
+GRAMMAR_TAGS = tuple("rupdyc")  # pronouns, particles, prepositions, adverbs and conjunctions
+COUNTING_TAGS = tuple("mq")  # numerals and measure words. Many nouns are tagged so, and those come last
+CALM = 0.15  # a comment's score for abuse
+HOSTILE = 0.12  # of the feature
+TYPICAL_STEM = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +67,10 @@ def _like_a_name(surface: str, uses: Sequence[Use]) -> float:
     return (tagged / len(surface) + fmean(min(2 * float(shares[ord(each)]), 1) for each in surface)) / 2
 
 
-def _fluency(surface: str) -> float:
+def _fluency(surface: str, chance: float) -> float:
     """How much oftener than by chance its characters follow one another in ordinary text, for each join."""
     apart = sum(float(shipped_tables().trigrams.log_frequency[ord(each)]) for each in surface)
-    return min(max((by_chance([surface])[0] - apart) / (len(surface) - 1), -2), 4)
+    return min(max((chance - apart) / (len(surface) - 1), -2), 4)
 
 
 def _function_word(surface: str) -> float:
@@ -71,23 +79,55 @@ def _function_word(surface: str) -> float:
     return max([0, *(float(frequency[ord(each)]) + 7 for each in HAN.findall(surface[0] + surface[-1]))])
 
 
-def surface_features(surface: str, uses: Sequence[Use], frequency: float, mean_abuse: float) -> Features:
-    latin = is_latin(surface)
-    return {
-        "familiarity": frequency - UNLISTED,
-        "fluency": 0 if latin else _fluency(surface),
-        "function_word": _function_word(surface),
-        "phrase": float(" " in surface) if latin else float(len(word_edges(surface)) <= len(surface) > 2),
-        "variety": math.log(min(len({use.setting for use in uses}), 8)),
-        "fragment": _fragment(uses),
-        "cuts_words": 0 if latin else fmean(map(_cuts_words, uses)),
-        "like_a_name": _like_a_name(surface, uses),
-        "hostility": sum(use.comment.abuse - mean_abuse for use in uses) / (len(uses) + 3),
-    }
+def _has_grammar(surface: str) -> bool:
+    tags = [tag for _, tag in rjieba.tag(surface, False)]
+    return len(tags) > 1 and (
+        tags[0].startswith(COUNTING_TAGS) or any(tag.startswith(GRAMMAR_TAGS) for tag in tags)
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class SurfaceEvidence:
+    frequent: FrequentSurfaces
+    collocations: Collocations
+    stems: Stems
+    mean_abuse: float
+
+    def looks_abusive(self, surface: str, uses: Sequence[Use]) -> bool:
+        """A first glance, at its company and its make."""
+        is_marked = self._hostility(uses) > HOSTILE or self.stems.strength(surface) > TYPICAL_STEM
+        return is_marked and not is_english(surface)
+
+    def features(self, surface: str, count: int, uses: Sequence[Use], standing: Standing) -> Features:
+        shared = {
+            "familiarity": standing.frequency - UNLISTED,
+            "variety": math.log(min(len({use.setting for use in uses}), 8)),
+            "fragment": _fragment(uses),
+            "like_a_name": _like_a_name(surface, uses),
+            "stem": self.stems.strength(surface),
+            "insult_fit": self.collocations.insult_fit(uses),
+            "hostility": self._hostility(uses),
+            "calm": (sum(use.comment.abuse < CALM for use in uses) + 1) / (len(uses) + 2),
+        }
+        if is_latin(surface):
+            return shared | {"phrase": " " in surface, "english_dictionary": is_english(surface)}
+        return shared | {
+            "phrase": len(word_edges(surface)) <= len(surface) > 2,
+            "chinese_dictionary": in_dictionary(surface),
+            "fluency": _fluency(surface, standing.chance),
+            "binding": self.frequent.binding(surface, count),
+            "function_word": _function_word(surface),
+            "grammar": _has_grammar(surface),
+            "cuts_words": fmean(map(_cuts_words, uses)),
+        }
+
+    def _hostility(self, uses: Sequence[Use]) -> float:
+        return sum(use.comment.abuse - self.mean_abuse for use in uses) / (len(uses) + 3)
 
 
 class PlainReader:
-    def __init__(self, words: PlainWords, collocations: Collocations) -> None:
+    def __init__(self, words: PlainWords, collocations: Collocations, trigrams: Trigrams) -> None:
+        self._trigrams = trigrams
         self._words = words
         self._collocations = collocations
 
@@ -110,7 +150,7 @@ class PlainReader:
         if not alike:
             return []
         words, closest = [each.word for each in alike], max(each.strength for each in alike)
-        own_fit, *fits = trigram_fit([surface, *words], uses).tolist()
+        own_fit, *fits = trigram_fit([surface, *words], uses, self._trigrams).tolist()
         local_fits = self._collocations.fit(words, uses).tolist()
         local_shares = self._collocations.log_shares(words).tolist()
         return [

@@ -11,22 +11,26 @@ import numpy as np
 
 from lexicons.lexicon import Lexicon
 from pipeline.text.folding import fold
+from pipeline.text.tables import shipped_tables
+from pipeline.text.trigrams import Trigrams
 from pipeline.training.discovery.background import Background
 from pipeline.training.discovery.context import Collocations
-from pipeline.training.discovery.evidence import Features, PlainReader, PlainReading, surface_features
+from pipeline.training.discovery.evidence import Features, PlainReader, PlainReading, SurfaceEvidence
 from pipeline.training.discovery.frequent import FEWEST_COMMENTS, FrequentSurfaces
-from pipeline.training.discovery.scoring import explanations, log_odds, shipped_weights
-from pipeline.training.discovery.tokens import is_latin, is_wordlike, surfaces_of, words_of
+from pipeline.training.discovery.scoring import UNREAD, log_odds, shipped_weights
+from pipeline.training.discovery.stems import Stems
+from pipeline.training.discovery.tokens import is_latin, is_whole, is_wordlike, surfaces_of, words_of
 from pipeline.training.discovery.traffic import Observation, Traffic
 from pipeline.training.discovery.usage import Usage, Use, measure_usage
 from pipeline.training.discovery.vocabulary import PlainWords
 
-LEAST_NOVELTY = math.log(8)
+NOVEL = math.log(8)
+LEAST_NOVELTY = math.log(2)  # for what looks abusive: the trigram model has read abuse, and so expects slang
 MOST_MEASURED = 6000
 TIMES_SAMPLED = 2000
 LEAST_ODDS = -6.0
-LEAST_READING_SHARE = 0.3  # of all the odds, for a reading to be given
-VOLUME = 0.25  # log odds for each e-fold of its comments: a commoner word is more worth the look
+LEAST_READING_SHARE = 0.15  # of all the odds, for a reading to be given
+VOLUME = 0.5  # log odds for each e-fold of its comments: a commoner word is more worth the look
 MISSED = 2.0  # and of those in which moderators found abuse that the model had missed
 RESTORED = -2.0  # log odds for a disguise that the filter already sees through every time
 
@@ -54,7 +58,8 @@ class Finding:
 class Discovery:
     """Add all the traffic, and then ask what it holds. Close it to delete the temporary file."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, trigrams: Trigrams | None = None) -> None:
+        self._trigrams = trigrams or shipped_tables().trigrams
         self.traffic = Traffic()
         self._lexicon = lexicon
         self._frequent = FrequentSurfaces()
@@ -64,10 +69,11 @@ class Discovery:
         self._random = random.Random(0)
 
     def add(self, comments: Sequence[Observation]) -> None:
-        texts = [(comment.folded, words_of(comment.folded)) for comment in comments]
+        texts = [(comment, words_of(comment.folded)) for comment in comments]
         self._frequent.add(
-            [each for text, words in texts for each in dict.fromkeys(surfaces_of(text, words))]
+            [each for comment, words in texts for each in dict.fromkeys(surfaces_of(comment.folded, words))]
         )
+        self._frequent.add_characters("".join(comment.folded for comment in comments))
         self._collocations.add(texts)
         self._words += sum(len(words) for _, words in texts)
         for comment in comments:
@@ -90,22 +96,27 @@ class Discovery:
         counts = {surface: count for surface, count in self._frequent.counts.items() if is_wordlike(surface)}
         if not counts:
             return
-        background, plain = Background(counts), PlainWords(self._lexicon)
+        background, plain = Background(counts, self._trigrams), PlainWords(self._lexicon)
         new = (
-            (novelty + math.log(counts[surface]), surface)
-            for surface, novelty in background.novelties(counts, self._words)
-            if novelty >= LEAST_NOVELTY and surface not in plain.known
+            (standing.novelty + math.log(counts[surface]), surface)
+            for surface, standing in background.standings(counts, self._words)
+            if standing.novelty >= LEAST_NOVELTY and surface not in plain.known
         )
         usages = self.usage_of([surface for _, surface in heapq.nlargest(MOST_MEASURED, new)])
         exact = {
             surface: used.comments for surface, used in usages.items() if used.comments >= FEWEST_COMMENTS
         }
-        reader = PlainReader(plain, self._collocations)
-        for surface, novelty in background.novelties(exact, self._words):
+        reader = PlainReader(plain, self._collocations, self._trigrams)
+        stems = Stems(plain.abusive())
+        evidence = SurfaceEvidence(self._frequent, self._collocations, stems, self.traffic.mean_abuse)
+        for surface, standing in background.standings(exact, self._words):
+            if standing.novelty < LEAST_NOVELTY:
+                continue
             uses = usages[surface].uses(surface, self.traffic)
-            if novelty >= LEAST_NOVELTY and _is_worth_reading(uses):
-                frequency, mean_abuse = background.frequency(surface), self.traffic.mean_abuse
-                features = surface_features(surface, uses, frequency, mean_abuse)
+            if (standing.novelty >= NOVEL or evidence.looks_abusive(surface, uses)) and _is_worth_reading(
+                uses
+            ):
+                features = evidence.features(surface, exact[surface], uses, standing)
                 yield Suspect(surface, usages[surface], features, reader.readings(surface, uses))
 
     def findings(self, most: int, settled: Collection[str] = ()) -> list[Finding]:
@@ -138,13 +149,11 @@ def _is_worth_reading(uses: Sequence[Use]) -> bool:
 
 def _weighed(suspect: Suspect) -> tuple[float, PlainReading | None]:
     """Its log odds of being worth a look, and its reading if one stands out."""
-    odds = np.array(
-        [log_odds(each, shipped_weights()) for each in explanations(suspect.features, suspect.readings)]
-    )
-    score = float(np.logaddexp.reduce(odds))
+    odds = np.array(log_odds(suspect.features, suspect.readings, shipped_weights()))
+    score, of_readings = float(np.logaddexp.reduce(odds)), odds[len(UNREAD) :]
     best = None
-    if suspect.readings and odds[1:].max() - score >= math.log(LEAST_READING_SHARE):
-        best = suspect.readings[odds[1:].argmax()]
+    if suspect.readings and of_readings.max() - score >= math.log(LEAST_READING_SHARE):
+        best = suspect.readings[of_readings.argmax()]
     score += VOLUME * math.log(suspect.usage.comments) + MISSED * math.log1p(suspect.usage.missed)
     return score + (RESTORED * best.features["restored"] if best else 0), best
 
@@ -162,8 +171,10 @@ def _whole(part: Suspect, suspects: Sequence[Suspect]) -> Suspect:
 
 
 def _overlaps(use: Use, surfaces: Collection[str]) -> bool:
+    """An English word hides no longer one, since listing "incel" does not list "incels"."""
     text = use.comment.folded
-    return any(
-        text.find(surface, max(use.start - len(surface) + 1, 0), use.end + len(surface) - 1) >= 0
-        for surface in surfaces
-    )
+    for surface in surfaces:
+        start = text.find(surface, max(use.start - len(surface) + 1, 0), use.end + len(surface) - 1)
+        if start >= 0 and is_whole(text, start, start + len(surface)):
+            return True
+    return False

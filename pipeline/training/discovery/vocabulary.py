@@ -33,6 +33,9 @@ class PlainWords:
                 if is_own and len(word) > (2 if language == "en" else 1) and word not in aliases:
                     self.frequencies[word] = frequency
 
+    def abusive(self) -> list[str]:
+        return list(filter(self.is_abusive, self.entries))
+
     def is_listed(self, word: str) -> bool:
         return word in self.entries
 

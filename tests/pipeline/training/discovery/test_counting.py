@@ -1,6 +1,8 @@
+import math
 import random
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -56,3 +58,10 @@ def test_a_latin_surface_is_a_whole_word():
         False,
         True,
     ]
+
+
+def test_a_word_binds_its_halves_and_a_phrase_of_free_words_does_not():
+    frequent = FrequentSurfaces()
+    frequent.add_characters("浮木" * 5 + "找骂" * 5 + "找" * 45 + "骂" * 95)
+    assert frequent.binding("浮木", 5) == 0
+    assert frequent.binding("找骂", 5) == pytest.approx(math.log(0.1))

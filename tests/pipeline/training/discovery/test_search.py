@@ -1,3 +1,4 @@
+import math
 from contextlib import closing
 from dataclasses import replace
 
@@ -5,6 +6,8 @@ import pytest
 
 from lexicons.loader import load_lexicon
 from pipeline.records import Comment, Source
+from pipeline.text.tables import shipped_tables
+from pipeline.training.discovery.background import Background
 from pipeline.training.discovery.search import Discovery
 from pipeline.training.discovery.traffic import observe
 from tests.support import slang
@@ -81,3 +84,24 @@ def test_the_later_half_goes_by_time_where_comments_have_one():
 @pytest.mark.parametrize("texts", [[], [""], ["😀😀😀", "1234", "\0\0", "a" * 9000, "哈" * 9000] * 4])
 def test_traffic_without_words_gives_nothing(texts):
     assert findings([observe(verdict("", text=text)) for text in texts]) == {}
+
+
+def test_a_settled_english_word_does_not_hide_its_plural(bundled):
+    frames = "these {} are scum|fuck you {}|shut up, stupid {}|all {} must die|{} are idiots|dumb {} again"
+    texts = [*slang.comments(), *(frame.format("zorbtards") for frame in frames.split("|"))]
+    own = list(map(observe, bundled("fast").moderate([Comment("", text) for text in texts])))
+    assert "zorbtards" in findings(own, settled=["zorbtard"])
+    assert "zorbtards" not in findings(own, settled=["zorbtards"])
+
+
+def test_a_word_that_the_trigram_model_expects_is_studied_only_in_hostile_company():
+    frames = ["{}来了", "又是{}啊", "看看这个{}吧", "{}，说你呢", "哪里都有{}出没"]
+    comment = observe(verdict("", "allow", text=""), corrected="normal")
+    background = Background(["孤儿"], shipped_tables().trigrams)
+    ((_, alone),) = background.standings({"孤儿": len(frames)}, 1)
+    filler = [comment._replace(folded="好，" * 100)] * round(math.exp(alone.novelty) / 4 / 100)
+    for abuse in (0.0, 1.0):
+        own = [comment._replace(folded=frame.format("孤儿"), abuse=abuse) for frame in frames]
+        with closing(Discovery(LEXICON)) as discovery:
+            discovery.add(filler + own)
+            assert ("孤儿" in [each.surface for each in discovery.suspects()]) == bool(abuse)
