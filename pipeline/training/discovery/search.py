@@ -13,7 +13,7 @@ from lexicons.lexicon import Lexicon
 from pipeline.text.folding import fold
 from pipeline.text.tables import shipped_tables
 from pipeline.text.trigrams import Trigrams
-from pipeline.training.discovery.background import Background
+from pipeline.training.discovery.background import Background, by_chance
 from pipeline.training.discovery.context import Collocations
 from pipeline.training.discovery.evidence import Features, PlainReader, PlainReading, SurfaceEvidence
 from pipeline.training.discovery.frequent import FEWEST_COMMENTS, FrequentSurfaces
@@ -30,6 +30,7 @@ MOST_MEASURED = 6000
 TIMES_SAMPLED = 2000
 LEAST_ODDS = -6.0
 LEAST_READING_SHARE = 0.15  # of all the odds, for a reading to be given
+USUAL_COMPANY = math.log(2)  # how much oftener than by chance a reading meets its fixed neighbours
 VOLUME = 0.5  # log odds for each e-fold of its comments: a commoner word is more worth the look
 MISSED = 2.0  # and of those in which moderators found abuse that the model had missed
 RESTORED = -2.0  # log odds for a disguise that the filter already sees through every time
@@ -128,14 +129,24 @@ class Discovery:
         for score, suspect, best in sorted(scored, key=lambda each: (-each[0], each[1].surface)):
             if len(findings) == most or score < LEAST_ODDS:
                 break
-            if best is None:
-                suspect = _whole(suspect, suspects)
+            whole = _whole(suspect, suspects)
+            if best is None or not self._ends_word(best, suspect, whole):
+                suspect, best = whole, None
             uses = suspect.usage.uses(suspect.surface, self.traffic)
             if 2 * sum(_overlaps(use, taken) for use in uses) <= len(uses):
                 taken.add(suspect.surface)
                 word, cloak = (best.word, best.cloak) if best else (None, None)
                 findings.append(Finding(suspect.surface, word, cloak, score, suspect.usage, uses))
         return findings
+
+    def _ends_word(self, reading: PlainReading, part: Suspect, whole: Suspect) -> bool:
+        """Whether what always goes with `part` is the reading's usual company, and so no part of the word."""
+        if whole is part or reading.features["listed"]:
+            return True
+        before, _, after = whole.surface.partition(part.surface)
+        pieces = [each for each in (before, reading.word, after) if each]
+        together, *apart = by_chance(["".join(pieces), *pieces], self._trigrams)
+        return together - sum(apart) >= USUAL_COMPANY
 
     def close(self) -> None:
         self.traffic.close()
@@ -159,7 +170,7 @@ def _weighed(suspect: Suspect) -> tuple[float, PlainReading | None]:
 
 
 def _whole(part: Suspect, suspects: Sequence[Suspect]) -> Suspect:
-    """With no reading to show where a Chinese word ends, it takes in what always goes with it."""
+    """A Chinese surface, with what always goes with it."""
     if is_latin(part.surface):
         return part
     longer = (

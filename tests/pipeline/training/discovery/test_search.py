@@ -15,7 +15,7 @@ from tests.support.verdicts import verdict
 
 LEXICON = load_lexicon(["bundled"])
 PASTED = "转发这条锦鲤鳐鳐就会有好运"
-KNOWN = ["你个沙比", "沙比吧", "真是沙比啊", "一群沙比在叫", "沙比东西"]
+KNOWN = ["你个沙比", "沙比吧", "真是沙比啊", "一群沙比在叫", "沙比一个"]
 MARKUP = [
     f"{text} https://zorblax.example.com/q @铑铯锶 [doge_金箍]" for text in ("好", "看看", "对", "是的", "嗯")
 ]
@@ -97,11 +97,11 @@ def test_a_settled_english_word_does_not_hide_its_plural(bundled):
 def test_a_word_that_the_trigram_model_expects_is_studied_only_in_hostile_company():
     frames = ["{}来了", "又是{}啊", "看看这个{}吧", "{}，说你呢", "哪里都有{}出没"]
     comment = observe(verdict("", "allow", text=""), corrected="normal")
-    background = Background(["孤儿"], shipped_tables().trigrams)
-    ((_, alone),) = background.standings({"孤儿": len(frames)}, 1)
+    background = Background(["邻居"], shipped_tables().trigrams)
+    ((_, alone),) = background.standings({"邻居": len(frames)}, 1)
     filler = [comment._replace(folded="好，" * 100)] * round(math.exp(alone.novelty) / 4 / 100)
     for abuse in (0.0, 1.0):
-        own = [comment._replace(folded=frame.format("孤儿"), abuse=abuse) for frame in frames]
+        own = [comment._replace(folded=frame.format("邻居"), abuse=abuse) for frame in frames]
         with closing(Discovery(LEXICON)) as discovery:
             discovery.add(filler + own)
-            assert ("孤儿" in [each.surface for each in discovery.suspects()]) == bool(abuse)
+            assert ("邻居" in [each.surface for each in discovery.suspects()]) == bool(abuse)
