@@ -32,6 +32,9 @@ log = structlog.get_logger()
 # Short batches keep a stop or a rebalance quick, however slow the model is.
 BATCH_SECONDS = 2
 FIRST_BATCH = 8
+# A transaction costs the brokers much the same whatever it holds, so a stage that is behind commits seldom.
+BATCHES_A_TRANSACTION = 8
+TRANSACTION_GATHER_SECONDS = 1
 REBALANCE_SECONDS = 120
 REGISTRY_RETRY_SECONDS = 2
 
@@ -81,10 +84,13 @@ class StageAgent:
         self._failure: BaseException | None = None
         self._failed = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
-        self._queues = BatchQueues(min(FIRST_BATCH, step.settings.batch_records))
+        settings = step.settings
+        exactly_once = settings.delivery == "exactly-once"
+        self._queues = BatchQueues(
+            min(FIRST_BATCH, settings.batch_records), BATCHES_A_TRANSACTION if exactly_once else 1
+        )
         metrics.add_stage(step.name)
 
-        settings = step.settings
         group = self._group = f"{settings.group or f'decloak.{settings.prefix}'}.{step.name}"
         self.app = _App(
             group,
@@ -104,7 +110,7 @@ class StageAgent:
         self.consumer.topic = step.route[0]
         self.consumer.waiting = self.waiting
         self.consumer.report_loss = self._report_loss
-        if settings.delivery == "exactly-once":
+        if exactly_once:
             self.consumer.exactly_once = Transactions(step, group, self._finish)
         self.consumer.options = {
             **client_options(settings),
@@ -164,6 +170,8 @@ class StageAgent:
         """Only one send is under way at a time, so outputs and acknowledgements keep the input's order."""
         step, queues = self.step, self._queues
         await queues.until(queues.can_send)
+        if self.consumer.exactly_once:
+            await queues.until_at_most(TRANSACTION_GATHER_SECONDS, lambda: not queues.is_gathering())
         with suppress(GivenUp, TransactionFailed), queues.sending() as work, self.waiting.held():
             last = work.batches[-1]
             if transactions := self.consumer.exactly_once:

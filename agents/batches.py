@@ -11,7 +11,7 @@ no later batch of its assignment is admitted.
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -52,8 +52,9 @@ class Work:
 class BatchQueues:
     """For one task that adds, one that computes and one that sends, all on one event loop."""
 
-    def __init__(self, limit: int) -> None:
-        self.limit = limit  # records in a queue, and so in one call of the stage
+    def __init__(self, limit: int, calls_a_send: int = 1) -> None:
+        self.limit = limit  # records in one call of the stage
+        self._calls_a_send = calls_a_send
         self._fetched: list[Batch] = []
         self._computing: Work | None = None
         self._computed = Work()
@@ -66,14 +67,19 @@ class BatchQueues:
         while not condition():
             await self._changed.wait()
 
+    async def until_at_most(self, seconds: float, condition: Callable[[], object]) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.until(condition)
+
     def _notify(self) -> None:
         self._changed.set()
         self._changed.clear()
 
-    def _room_in(self, queue: Sequence[Batch]) -> int:
+    def _room_in(self, queue: Sequence[Batch], calls: int = 1) -> int:
         if sum(batch.size for batch in queue) >= QUEUE_BYTES:
             return 0
-        return max(0, self.limit - sum(len(batch.records) for batch in queue))
+        return max(0, calls * self.limit - sum(len(batch.records) for batch in queue))
 
     def room(self) -> int:
         """How many records the next fetch may bring."""
@@ -86,7 +92,12 @@ class BatchQueues:
         return bool(self._fetched)
 
     def can_compute(self) -> bool:
-        return bool(self._fetched and self._room_in(self._computed.batches))
+        return bool(self._fetched and self._room_in(self._computed.batches, self._calls_a_send))
+
+    def is_gathering(self) -> bool:
+        """Whether the stage is behind, and the next send has room for a full call that is on its way."""
+        coming = [*self._fetched, *(self._computing.batches if self._computing else ())]
+        return not self._room_in(coming) and bool(self._room_in(self._computed.batches, self._calls_a_send))
 
     def can_send(self) -> bool:
         return bool(self._computed.batches)

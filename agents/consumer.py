@@ -136,14 +136,9 @@ class BatchConsumer(driver.Consumer):
                     await self._prepare(batch.assignment)
             elif batch.records:
                 await self._hand_over(batch)
-                await self._let_records_gather()
+                await queues.until_at_most(GATHER_SECONDS, lambda: not queues.has_fetched())
             elif queues.is_empty():  # otherwise the next fetch passes the same offsets
                 await self._pass_empty(batch)
-
-    async def _let_records_gather(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(GATHER_SECONDS):
-                await self.queues.until(lambda: not self.queues.has_fetched())
 
     async def _prepare(self, assignment: Any) -> None:
         """Fence the last owner, and only then go to the committed offsets. What was fetched is dropped."""

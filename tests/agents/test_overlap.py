@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agents.agent import BATCHES_A_TRANSACTION
 from agents.batches import QUEUE_BYTES, Batch, BatchQueues
 from agents.outbox import Outbox
 from pipeline.errors import DecloakError
@@ -52,7 +53,8 @@ def test_a_stage_computes_a_little_ahead_of_a_send_but_never_overtakes_it(
     worker = start("match", hooks={"match": held.count}, delivery=delivery, batch_records=20)
     worker.until(lambda: held.is_overlapped() and worker.worker._agents[0].waiting.seconds > 2)
 
-    assert held.computed < held.records + 2 * 20
+    batches_ahead = BATCHES_A_TRANSACTION if delivery == "exactly-once" else 1
+    assert held.computed < held.records + (batches_ahead + 1) * 20
     assert (kafka.size(f"{prefix}.candidates"), kafka.backlog(prefix, "match")) == (0, 1000)
     held.opened.set()
     worker.until(lambda: len(in_order(kafka, prefix)) >= 1000)
@@ -63,7 +65,7 @@ def test_a_stage_computes_a_little_ahead_of_a_send_but_never_overtakes_it(
 def test_a_failed_send_takes_the_batches_behind_it_along(kafka, prefix, start, monkeypatch, delivery):
     held = HeldSend(monkeypatch)
     kafka.send(prefix, in_partition(0, comments(200)))
-    worker = start("match", hooks={"match": held.count}, delivery=delivery)
+    worker = start("match", hooks={"match": held.count}, delivery=delivery, batch_records=10)
     worker.until(held.is_overlapped)
     held.error = DecloakError("refused")
     held.opened.set()
@@ -76,7 +78,7 @@ def test_a_failed_send_takes_the_batches_behind_it_along(kafka, prefix, start, m
 def test_a_stop_sends_and_commits_all_that_was_computed(kafka, prefix, start, monkeypatch, delivery):
     held = HeldSend(monkeypatch)
     kafka.send(prefix, in_partition(0, comments(3000)))
-    worker = start("match", hooks={"match": held.count}, delivery=delivery)
+    worker = start("match", hooks={"match": held.count}, delivery=delivery, batch_records=10)
     worker.until(held.is_overlapped)
     worker.ask_to_stop()
     worker.until(lambda: worker.worker._agents[0].consumer.queues.closed)
@@ -99,6 +101,21 @@ def test_a_few_large_records_fill_a_queue():
     assert queues.room() == 0
 
 
+def test_a_send_gathers_only_while_full_batches_follow_and_it_has_room():
+    queues, assignment = BatchQueues(4, calls_a_send=3), SimpleNamespace(active=True)
+
+    def compute_and_fetch(count):
+        with queues.computing():
+            queues.add(batch(range(count), assignment))
+        return queues.is_gathering()
+
+    queues.add(batch(range(4), assignment))
+    assert [compute_and_fetch(4) for _ in range(3)] == [True, True, False]
+    with queues.sending() as work:
+        assert len(work.records) == 12
+    assert not compute_and_fetch(3)
+
+
 def leave(step, fails):
     error = OSError() if fails else None
     step.__exit__(error and OSError, error, None)
@@ -110,9 +127,9 @@ MOVES = (
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from(MOVES), min_size=20, max_size=80))
-def test_in_any_interleaving_what_is_confirmed_is_the_input_in_order_without_a_gap(moves):
-    queues, assignment = BatchQueues(5), SimpleNamespace(active=True)
+@given(st.lists(st.sampled_from(MOVES), min_size=20, max_size=80), st.integers(1, 3))
+def test_in_any_interleaving_what_is_confirmed_is_the_input_in_order_without_a_gap(moves, calls_a_send):
+    queues, assignment = BatchQueues(5, calls_a_send), SimpleNamespace(active=True)
     position, confirmed, computing, sending, sent = 0, [], None, None, None
     for move in moves:
         if move == "fetch" and not queues.admits(assignment) and queues.is_empty():
