@@ -70,7 +70,7 @@ def test_a_rebalance_before_the_first_commit_loses_nothing(kafka, prefix, start)
 
     second = start("match")
     second.until(lambda: kafka.group(group).state == ConsumerGroupState.PREPARING_REBALANCING)
-    assert kafka.committed(group) == {}
+    assert kafka.committed(prefix, "match") == {}
     gate.opened.set()
 
     assert set(finish(kafka, prefix, second.ready())) == set(ids(sent))
@@ -93,7 +93,7 @@ def test_a_commit_never_passes_the_batch_in_hand(kafka, prefix, start):
     gate = BatchGate(batches=1)
     kafka.send(prefix, comments(300))
     worker = start("match", hooks={"match": gate})
-    worker.until(lambda: gate.reached.is_set() and kafka.committed(f"decloak.{prefix}.match"))
+    worker.until(lambda: gate.reached.is_set() and kafka.committed(prefix, "match"))
 
     assert kafka.backlog(prefix, "match") == 300 - gate.let_through
     gate.opened.set()

@@ -31,7 +31,7 @@ def test_a_range_goes_to_a_topic_and_no_group_is_touched(decloak, kafka, prefix,
         (str(n), "june") for n in range(7, 13)
     ]
     assert [each.value() for each in kafka.read(f"{prefix}.again.dead")] == [b"{"]
-    assert kafka.committed(f"decloak.{prefix}.match") == {0: 10}
+    assert kafka.committed(prefix, "match") == {0: 10}
     groups = [group.group_id for group in kafka.admin.list_consumer_groups().result().valid]
     assert [name for name in groups if prefix in name] == [f"decloak.{prefix}.match"]
 

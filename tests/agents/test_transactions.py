@@ -61,7 +61,7 @@ def test_a_zombie_that_wakes_with_a_batch_in_hand_is_fenced_and_rejoins(
 
         zombie.process.send_signal(signal.SIGCONT)
         assert zombie.event("transaction_failed")["error"] == "ProducerFenced"
-        assert kafka.committed(group) == {0: 50}
+        assert kafka.committed(prefix, "match") == {0: 50}
         heir.stop()
         kafka.send(prefix, in_partition(0, comments(50, 50)))
         assert settled(kafka, prefix, heir, 100) == list(range(100))

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, OffsetSpec
 from confluent_kafka.cimpl import KafkaError, NewPartitions, NewTopic
 
@@ -122,12 +122,15 @@ class Kafka:
         return sum(end.result().offset for end in self.admin.list_offsets(wanted).values())
 
     @_patiently
-    def committed(self, group: str) -> dict[int, int]:
-        if not self.partitions("__consumer_offsets"):
+    def committed(self, prefix: str, stage: str) -> dict[int, int]:
+        """Through a consumer: librdkafka's admin client crashes when the group's coordinator has moved."""
+        topic = prefix + STAGES[stage]
+        if not (wanted := [TopicPartition(topic, each) for each in self.partitions(topic)]):
             return {}
-        wait_for(lambda: self._is_served("__consumer_offsets"))
-        answer = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])[group].result()
-        return {each.partition: each.offset for each in answer.topic_partitions if each.offset > 0}
+        own = {"group.id": f"decloak.{prefix}.{stage}", "isolation.level": "read_uncommitted"}
+        with closing(Consumer(self.options | own | {"enable.auto.commit": False})) as consumer:
+            found = consumer.committed(wanted, timeout=5)
+        return {each.partition: each.offset for each in found if each.offset > 0}
 
     @_patiently
     def group(self, name: str) -> Any:
@@ -135,7 +138,7 @@ class Kafka:
 
     def backlog(self, prefix: str, stage: str) -> int:
         ends = self.size(prefix + STAGES[stage])
-        return ends - sum(self.committed(f"decloak.{prefix}.{stage}").values())
+        return ends - sum(self.committed(prefix, stage).values())
 
     def drained(self, prefix: str) -> bool:
         return not any(self.backlog(prefix, stage) for stage in STAGES)
