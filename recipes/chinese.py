@@ -1,6 +1,5 @@
 """The Chinese model's data and plan."""
 
-import random
 from pathlib import Path
 
 import regex
@@ -8,11 +7,11 @@ import regex
 from lexicons.lexicon import NEUTRAL
 from pipeline.classifying.examples import Example
 from pipeline.classifying.options import DEFAULT_ENCODERS, Plan, Schedule, Tuning
-from pipeline.training.cloaking import CHINESE_KINDS, cloak_words
 from recipes import labelled
 from recipes.authored import Authored
+from recipes.cloaked import cloaked_copies
 from recipes.data import chinese_training_text, training_rows
-from recipes.mixing import compact_only, copies, drawn, favouring_kindness, in_epoch, padded, run_on, weighed
+from recipes.mixing import compact_only, drawn, favouring_kindness, in_epoch, padded, run_on, weighed
 from recipes.relabelled import corrected, with_our_votes
 
 PLAN = Plan(
@@ -20,7 +19,7 @@ PLAN = Plan(
     encoder=DEFAULT_ENCODERS["zh"],
     schedule=Schedule(epochs=3, infusion=0.05),
     encoder_characters=200_000,
-    tuning=Tuning(characters=2_200_000, sounds=True),
+    tuning=Tuning(characters=3_000_000, sounds=True),
     held_out=0.02,
     unsure=(0.3, 0.97),  # below this the encoder all but never changes an action
 )
@@ -32,13 +31,8 @@ PROVENANCE = [
     "and CHNCI's harmless comments.",
     "`python -m recipes.build zh` rebuilds it, and `docs/benchmarks.md` has its scores.",
 ]
-COMMON_CLOAKS = ("homophone",) * 5 + ("emoji", "initials")  # drawn more often
 _PEOPLE = regex.compile("[我你他她]们|大家|人家|朋友们?|孩子们?")
 _SENTENCE = regex.compile(r"[^。！？!?]{6,60}[。！？!?]")
-
-
-def _cloaked(text: str, rng: random.Random) -> str:
-    return cloak_words(text, rng, rng.choice(CHINESE_KINDS + COMMON_CLOAKS), rng.uniform(0.1, 0.4))
 
 
 def _everyday(data: Path) -> list[Example]:
@@ -84,8 +78,8 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
 
     def cloaked(epoch: int) -> list[Example]:
         salt = f"cloak {epoch}"
-        rows = drawn(short, 1_500, salt) + drawn(everyday, 2_000, salt) + drawn(written + made, 8_000, salt)
-        return in_epoch(copies(rows, _cloaked, salt), epoch)
+        rows = drawn(short, 5_000, salt) + drawn(everyday, 3_000, salt) + drawn(written + made, 16_000, salt)
+        return in_epoch(cloaked_copies(rows, salt), epoch)
 
     remarks = [each.text for each in everyday + written if each.label == "normal" and len(each.text) <= 24]
 

@@ -41,6 +41,7 @@ _PEOPLE = regex.compile(
 )
 LONGEST = 400  # characters; longer rows cost more than they teach
 LEARNED_TALK = 8_000
+ENCODED_CHAT = 25_000  # the rest only shows the compact members more harmless words
 _FURNITURE = regex.compile(r"\[(?:USER|URL|NAME|RELIGION)\]|@user|\bURL\b|https?://\S+")
 _LEET = str.maketrans("aeios", "43105")
 
@@ -113,7 +114,8 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     harmless = [each for each in tweets if each.label == "normal"]
     abusive = drawn((each for each in tweets if each.label == "offensive"), 1_500)
     talk, _ = _talk(data)
-    chat = authored.without_abuse(drawn(_public(data, "goemotions"), 25_000))
+    all_chat = authored.without_abuse(drawn(_public(data, "goemotions"), sys.maxsize))
+    chat = all_chat[:ENCODED_CHAT]
     convabuse = _public(data, "convabuse", "abusive", "offensive")
     written = authored.plain()
     made = authored.filled_frames() + authored.lexicon_rows(2)
@@ -144,7 +146,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "toxic spans": _public(data, "toxic_spans", label="offensive"),
         "convabuse": convabuse,
         "wikipedia talk": talk,
-        "goemotions": chat,
+        "goemotions": chat + compact_only(all_chat[ENCODED_CHAT:]),
         "written": weighed(written, 2),
         "made": weighed(favouring_kindness(made), 1.4),
         "misspelt": [each for epoch in range(PLAN.schedule.epochs) for each in misspelt(epoch)],

@@ -16,6 +16,7 @@ from pipeline.text.words import is_english
 
 COMMON_CHARACTERS = 3500
 MOST_GUESSES = 40  # for one piece, commonest first
+LONGEST_SLANG = 3  # letters. The classifier knows initials such as nt and byd better as they are written
 SURPRISING = -7.5  # a character's log probability
 GARBLED = -25.0  # the log probability of three characters in a row
 COSTS = {
@@ -99,5 +100,5 @@ class Guesser:
             for start, found in sorted(ends.items())[:-1]:
                 pieces = (self._read(text, first + start, first + end, "pinyin") for end in found)
                 yield first + start, [guess for guesses in pieces for guess in guesses]
-        elif len(letters) > 1 and not (len(letters) > 2 and is_english(letters)):
+        elif len(letters) > LONGEST_SLANG and not is_english(letters):
             yield from ((at, self._read(text, at, at + 1, "initials")) for at in range(first, last))
