@@ -20,6 +20,8 @@ def reader():
         ("亻尔们者阝是马扁子", "你们都是骗子"),
         ("今天天气不错,我们去公园吧😄", "今天天气不错,我们去公园吧😄"),
         ("这个app和iphone都很好用", "这个app和iphone都很好用"),
+        ("你是nt吗", "你是nt吗"),
+        ("你真是个小byd", "你真是个小byd"),
         ("he made me a long bang", "he made me a long bang"),
     ],
 )
