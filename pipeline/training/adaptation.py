@@ -21,7 +21,7 @@ from pipeline.training.trainer import Trainer, domains_of, rehearsal_of
 
 HELD_OUT = 0.25  # one share for all, so that a text with and without its label falls on one side
 ENOUGH_TRAFFIC = 500  # unlabelled comments; fewer cannot tell what share is flagged
-MOST_FLAGGED = 0.15  # of traffic that can pass for harmless
+MOST_FLAGGED = 0.04  # of traffic that can pass for harmless; about as much abuse is missed as is flagged
 FEWEST_LABELS = 10  # fewer are learned as corrections
 MOST_TARGETS = 1_000  # unlabelled comments for the weighting network
 NEW_WEIGHT = 2  # of a new row, against a source row

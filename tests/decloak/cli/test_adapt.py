@@ -125,8 +125,8 @@ def test_two_languages_adapt_two_models_that_one_folder_holds_from_then_on(tmp_p
 def test_unlabelled_traffic_is_learned_as_harmless_and_sets_a_review_rate(tmp_path):
     places = ["副本", "野区", "中路", "峡谷", "塔下", "河道", "草丛", "高地"]
     jargon = [f"你去{place}捡{count}件垃圾装备" for place, count in itertools.product(places, range(2, 9))]
-    texts = written("normal", 1500)
-    traffic, later = texts[:900] + jargon[::2], texts[900:]
+    texts = written("normal", 2400)
+    traffic, later = texts[:1800] + jargon[::2], texts[1800:]
     model = tmp_path / "model"
     file = table(tmp_path / "week.csv", [(text, "") for text in traffic])
     report = adapted(file, "--output", model, "--review-rate", "10%")
@@ -141,6 +141,13 @@ def test_unlabelled_traffic_is_learned_as_harmless_and_sets_a_review_rate(tmp_pa
 
     assert toxicity("--model", model) < 0.7 * toxicity()
     assert jargon[0] not in (model / "rehearsal.json").read_text(encoding="utf-8")
+
+
+def test_traffic_with_much_abuse_is_not_learned_as_harmless(tmp_path):
+    traffic = written("normal", 700) + written("offensive", 80)
+    file = table(tmp_path / "week.csv", [(text, "") for text in traffic])
+    result = decloak("adapt", file, "--output", tmp_path / "model", "--epochs", 1)
+    assert result.exit_code == 0 and "too many to learn them as harmless" in result.stderr, result.output
 
 
 def test_the_review_database_teaches_and_its_queue_can_be_picked_from(sqlite_url, tmp_path):
