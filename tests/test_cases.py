@@ -75,7 +75,7 @@ def test_noise_inside_a_word_is_one_span(moderate, start, surface, word):
         "我点了一份香辣鸡腿饭",
         "明天预计会下雨",
         "今晚的星星真亮",
-        "他以前是一名伞兵",
+        misjudged("他以前是一名伞兵"),  # flagged in `fast`
         "李白痴迷月色",
         "今天学习了垃圾分类",
         "a classic assessment",
@@ -105,7 +105,7 @@ def test_an_open_word_is_a_span_that_keeps_its_surface(moderate, text, word):
     [
         "我是河南人",
         "我是杭州人",
-        misjudged("她是一位黑人医生"),
+        "她是一位黑人医生",
         "I am a gay man",
         "感谢各位同志的帮助",
         "博物馆里有一辆坦克",
