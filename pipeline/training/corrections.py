@@ -43,7 +43,8 @@ def learn_corrections(model: Model, corrections: Dataset, source: Dataset) -> No
     rows = replace(rows, truth=np.where(np.isnan(rows.truth), np.nan, truth))
     frozen = np.bincount(table_of(source.passages).indices, minlength=BUCKETS) > 0
     frozen[:RESERVED] = True
-    change = residual(model, rows, PENALTY, frozen)
+    # The member has less say beside the encoder, so the compact blend must be free to overshoot.
+    change = residual(model, rows, PENALTY, frozen, at_least=True)
     # Other comments' n-grams fall into these buckets by chance. With a sum of zero, that cancels out.
     free = torch.from_numpy(~frozen)
     change[free] -= change[free].mean(0)

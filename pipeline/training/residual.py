@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import torch
 from scipy.sparse import csr_array, diags_array, vstack
-from scipy.special import expit
+from scipy.special import expit, logit
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from pipeline.classifying.blend import Blend
@@ -91,8 +91,13 @@ def _freedom(table: csr_array, frozen: np.ndarray | None) -> np.ndarray:
     return freedom * (counts > 0) * (1 if frozen is None else ~frozen)
 
 
-def residual(model: Model, rows: Scored, penalty: float, frozen: np.ndarray | None = None) -> torch.Tensor:
-    """The change to the member's weights that brings the rows' answers towards their truth."""
+def residual(
+    model: Model, rows: Scored, penalty: float, frozen: np.ndarray | None = None, *, at_least: bool = False
+) -> torch.Tensor:
+    """The change to the member's weights that brings the rows' answers towards their truth.
+
+    With `at_least`, an answer that is surer than its truth is not pulled back.
+    """
     ngrams = model.ngrams
     freedom = _freedom(rows.table, frozen) / model.compact_blend.toxic[0]
     moving = np.flatnonzero(freedom)
@@ -103,6 +108,9 @@ def residual(model: Model, rows: Scored, penalty: float, frozen: np.ndarray | No
     truth = np.where(np.isnan(rows.truth), expit(rows.answers), rows.truth)
     weights = np.repeat(rows.weights[:, None], truth.shape[1], 1)
     weights[:, HATE:] *= truth[:, [TOXIC]]  # the other questions are asked only of what is toxic
+    enough = torch.from_numpy(logit(truth))
+    lowest = enough.where(torch.from_numpy(at_least & (rows.truth < 0.5)), -torch.inf)
+    highest = enough.where(torch.from_numpy(at_least & (rows.truth >= 0.5)), torch.inf)
     outputs = torch.from_numpy(rows.table @ ngrams.weights.numpy()).double()
     say = torch.from_numpy(rows.say)
     others = torch.from_numpy(rows.answers) - say * answers_of(*ngrams.split(outputs))
@@ -113,7 +121,7 @@ def residual(model: Model, rows: Scored, penalty: float, frozen: np.ndarray | No
 
     def loss() -> torch.Tensor:
         moved = torch.from_numpy(table @ change.numpy()).requires_grad_()
-        answers = others + say * answers_of(*ngrams.split(outputs + moved))
+        answers = (others + say * answers_of(*ngrams.split(outputs + moved))).clamp(lowest, highest)
         misfit = binary_cross_entropy_with_logits(
             answers, torch.from_numpy(truth).double(), torch.from_numpy(weights), reduction="sum"
         )
