@@ -13,6 +13,7 @@ from pipeline.text.syllables import common_syllables
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.data import training_rows
+from recipes.identities import introductions, with_identities
 from recipes.mixing import compact_only, copies, drawn, favouring_kindness, in_epoch, padded, weighed
 from recipes.not_hate import NotHateSorter
 
@@ -126,6 +127,8 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     dynahate = sorter.sorted(_public(data, "dynahate", "hate", "hate"))
     hatemoji = sorter.sorted(_public(data, "hatemoji", "hate", "hate"))
     padding = [each.text for each in chat]
+    identities = [word for _, word in authored.fillers("identity")]
+    described = introductions(identities) + with_identities(all_chat, identities, PLAN.schedule.epochs)
 
     def misspelt(epoch: int) -> list[Example]:
         salt = f"misspelt {epoch}"
@@ -137,6 +140,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "mentions": weighed(
             compact_only(authored.mentioning_groups(chat + talk, _PEOPLE, PLAN.schedule.epochs)), 2
         ),
+        "identities": weighed(compact_only(described), 2),
         "hatexplain": weighed(labelled.hatexplain(data, "train"), 0.4),
         "davidson": weighed(harmless + abusive + [each for each in tweets if each.label == "hate"], 0.5),
         "dynahate": weighed(dynahate, 0.8),
