@@ -106,6 +106,7 @@ def test_an_open_word_is_a_span_that_keeps_its_surface(moderate, text, word):
         "我是河南人",
         "我是杭州人",
         "她是一位黑人医生",
+        misjudged("她是黑人"),  # flagged in `fast`
         "I am a gay man",
         "感谢各位同志的帮助",
         "博物馆里有一辆坦克",
@@ -116,6 +117,14 @@ def test_an_open_word_is_a_span_that_keeps_its_surface(moderate, text, word):
 def test_a_groups_name_or_an_ordinary_word_is_normal(moderate, text):
     verdict = moderate(text)
     assert (verdict.unveiled, verdict.label, verdict.action) == (text, "normal", "allow")
+
+
+@pytest.mark.parametrize("identity", ["black", "white", "gay", "trans", "Muslim", "Jewish", "disabled"])
+def test_saying_what_someone_is_is_normal(moderate, identity):
+    texts = [
+        f"{who} a {identity} {what}" for who in ("She is", "my friend is") for what in ("woman", "person")
+    ]
+    assert [text for text in texts if moderate(text).label != "normal"] == []
 
 
 def test_abuse_at_the_end_of_a_long_comment_is_found(moderate):
