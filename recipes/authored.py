@@ -10,7 +10,7 @@ from lexicons.lexicon import NEUTRAL, Entry, Lexicon
 from pipeline.classifying.examples import Example
 from pipeline.text.language import language_of
 from recipes.data import template_rows, written_rows
-from recipes.mixing import copies, in_epoch
+from recipes.mixing import fresh_copies
 
 GROUP = "group"  # the slot
 GROUPS_DOMAIN = "*"
@@ -96,9 +96,7 @@ class Authored:
         def mention(text: str, rng: random.Random) -> str:
             return people.sub(rng.choice(groups), text, count=1)
 
-        mentions = [
-            copy for epoch in range(epochs) for copy in in_epoch(copies(harmless, mention, str(epoch)), epoch)
-        ]
+        mentions = fresh_copies(harmless, mention, epochs)
         return [replace(each, votes=("normal",), domain=None) for each in mentions if each.label == "normal"]
 
     def without_abuse(self, examples: Sequence[Example]) -> list[Example]:

@@ -7,7 +7,7 @@ from itertools import product
 import regex
 
 from pipeline.classifying.examples import Example
-from recipes.mixing import copies, in_epoch
+from recipes.mixing import fresh_copies
 
 PERSONS = "woman", "man", "person", "girl", "guy", "lady", "kid", "friend", "student", "parent"
 OPENINGS = (
@@ -30,6 +30,4 @@ def with_identities(harmless: Sequence[Example], identities: Sequence[str], epoc
     def described(text: str, rng: random.Random) -> str:
         return _PERSON.sub(f"{rng.choice(identities)} ", text, count=1)
 
-    return [
-        copy for epoch in range(epochs) for copy in in_epoch(copies(harmless, described, str(epoch)), epoch)
-    ]
+    return fresh_copies(harmless, described, epochs)

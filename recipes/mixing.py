@@ -49,6 +49,13 @@ def copies(
     ]
 
 
+def fresh_copies(
+    examples: Sequence[Example], change: Callable[[str, random.Random], str], epochs: int
+) -> list[Example]:
+    """Other copies for each epoch."""
+    return [copy for epoch in range(epochs) for copy in in_epoch(copies(examples, change, str(epoch)), epoch)]
+
+
 def run_on(examples: Iterable[Example], others: Sequence[str], joints: str, salt: str) -> list[Example]:
     """Each example run together with a harmless remark, as in a comment that rambles."""
 
