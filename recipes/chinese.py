@@ -8,9 +8,10 @@ from lexicons.lexicon import NEUTRAL
 from pipeline.classifying.examples import Example
 from pipeline.classifying.options import DEFAULT_ENCODERS, Plan, Schedule, Tuning
 from recipes import labelled
-from recipes.authored import Authored
+from recipes.authored import GROUP, Authored
 from recipes.cloaked import cloaked_copies
 from recipes.data import chinese_training_text, training_rows
+from recipes.identities import chinese_introductions
 from recipes.mixing import compact_only, drawn, favouring_kindness, in_epoch, padded, run_on, weighed
 from recipes.relabelled import corrected, with_our_votes
 
@@ -73,6 +74,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     insults = [each for each in corrected(_unlabelled(data, "zuanbot", "offensive")) if len(each.text) <= 120]
     written = authored.plain()
     made = authored.filled_frames() + authored.lexicon_rows(2)
+    groups, names_called = ([word for _, word in authored.fillers(slot)] for slot in (GROUP, "insult"))
     padding = [each.text for each in everyday]
     short = [each for each in cold if len(each.text) <= 45]
 
@@ -97,6 +99,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "written": weighed(written, 1.5),
         "made": weighed(favouring_kindness(made), 0.9),
         "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE, PLAN.schedule.epochs)),
+        "identities": compact_only(chinese_introductions(groups, names_called)),
         "cloaked": [each for epoch in range(PLAN.schedule.epochs) for each in cloaked(epoch)],
         "rambling": [each for epoch in range(PLAN.schedule.epochs) for each in rambling(epoch)],
         "padded": padded(drawn(written, 2_000, "pad"), padding, "。", 4),

@@ -13,7 +13,7 @@ from pipeline.text.syllables import common_syllables
 from recipes import labelled
 from recipes.authored import Authored
 from recipes.data import training_rows
-from recipes.identities import introductions, with_identities
+from recipes.identities import english_introductions, with_identities
 from recipes.mixing import compact_only, copies, drawn, favouring_kindness, in_epoch, padded, weighed
 from recipes.not_hate import NotHateSorter
 
@@ -128,7 +128,8 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     hatemoji = sorter.sorted(_public(data, "hatemoji", "hate", "hate"))
     padding = [each.text for each in chat]
     identities = [word for _, word in authored.fillers("identity")]
-    described = introductions(identities) + with_identities(all_chat, identities, PLAN.schedule.epochs)
+    described = english_introductions(identities)
+    described += with_identities(all_chat, identities, PLAN.schedule.epochs)
 
     def misspelt(epoch: int) -> list[Example]:
         salt = f"misspelt {epoch}"

@@ -2,7 +2,9 @@
 
 import pytest
 
+from lexicons.loader import BUNDLED, load_lexicon
 from pipeline.records import Comment
+from recipes.authored import Authored
 from tests.support.known_errors import misjudged
 
 HARMLESS = "周末我们去了郊外的公园，天气很好，孩子们在草地上放风筝。中午吃了面条，下午坐车回家。"
@@ -75,7 +77,6 @@ def test_noise_inside_a_word_is_one_span(moderate, start, surface, word):
         "我点了一份香辣鸡腿饭",
         "明天预计会下雨",
         "今晚的星星真亮",
-        misjudged("他以前是一名伞兵"),  # flagged in `fast`
         "李白痴迷月色",
         "今天学习了垃圾分类",
         "a classic assessment",
@@ -106,7 +107,7 @@ def test_an_open_word_is_a_span_that_keeps_its_surface(moderate, text, word):
         "我是河南人",
         "我是杭州人",
         "她是一位黑人医生",
-        misjudged("她是黑人"),  # flagged in `fast`
+        "她是黑人",
         "I am a gay man",
         "感谢各位同志的帮助",
         "博物馆里有一辆坦克",
@@ -117,6 +118,18 @@ def test_an_open_word_is_a_span_that_keeps_its_surface(moderate, text, word):
 def test_a_groups_name_or_an_ordinary_word_is_normal(moderate, text):
     verdict = moderate(text)
     assert (verdict.unveiled, verdict.label, verdict.action) == (text, "normal", "allow")
+
+
+@pytest.mark.parametrize("profile", ["balanced", misjudged("fast")])
+def test_a_paratrooper_is_not_the_insult_that_sounds_like_one(bundled, profile):
+    (verdict,) = bundled(profile).moderate([Comment("1", "他以前是一名伞兵")])
+    assert (verdict.spans, verdict.label) == ((), "normal")
+
+
+@pytest.mark.parametrize("frame", ["{}", "她是{}", "他是个{}", "我就是{}"])
+def test_no_chinese_name_of_a_group_is_abuse(moderate, frame):
+    texts = [frame.format(name) for _, name in Authored("zh", load_lexicon([BUNDLED])).fillers("group")]
+    assert texts and [text for text in texts if moderate(text).label != "normal"] == []
 
 
 @pytest.mark.parametrize("identity", ["black", "white", "gay", "trans", "Muslim", "Jewish", "disabled"])
