@@ -126,6 +126,15 @@ def test_a_paratrooper_is_not_the_insult_that_sounds_like_one(bundled, profile):
     assert (verdict.spans, verdict.label) == ((), "normal")
 
 
+@pytest.mark.parametrize("frame", ["{}", " {}.\n", "{}？"])
+def test_a_listed_name_of_a_group_alone_is_allowed(moderate, frame):
+    names = [entry.word for entry in load_lexicon([BUNDLED]).entries if entry.category == "neutral"]
+    verdicts = [moderate(frame.format(name.title())) for name in names]
+    assert (
+        names and [each.text for each in verdicts if (each.label, each.action) != ("normal", "allow")] == []
+    )
+
+
 @pytest.mark.parametrize("frame", ["{}", "她是{}", "他是个{}", "我就是{}"])
 def test_no_chinese_name_of_a_group_is_abuse(moderate, frame):
     texts = [frame.format(name) for _, name in Authored("zh", load_lexicon([BUNDLED])).fillers("group")]

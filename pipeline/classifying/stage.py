@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
+from lexicons.lexicon import NEUTRAL
 from lexicons.watched import Watched
 from pipeline.classifying.assessment import Assessment, worst
 from pipeline.classifying.classifier import Classifier
@@ -24,6 +25,7 @@ from pipeline.settings import PipelineSettings
 from pipeline.versions import by_language, fingerprint
 
 _CARRIED = [field.name for field in fields(Unveiled)]
+_AROUND_A_NAME = " \t\r\n\u3000.。?？"
 
 
 class _Findings(NamedTuple):
@@ -59,6 +61,15 @@ def _assessed(
     return found
 
 
+def _is_only_a_groups_name(record: Unveiled) -> bool:
+    return bool(record.spans) and all(
+        span.category == NEUTRAL
+        and span.cloak == "none"
+        and span.surface == record.text.strip(_AROUND_A_NAME)
+        for span in record.spans
+    )
+
+
 class ClassifyStage:
     def __init__(self, settings: PipelineSettings, follow_edits: bool = True) -> None:
         self._device = device_name(settings.device)
@@ -76,7 +87,7 @@ class ClassifyStage:
         self.models = models
         self.version = fingerprint(self.wording.version, *(model.version for model in models.values()))
         harms = (0.0,) * len(HARMS) if any(model.heads.harms for model in models.values()) else None
-        self._no_words = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
+        self._harmless = Assessment((1.0, 0.0, 0.0), GENERAL, harms)
         encoders = {
             language: model_version(
                 encoder.name, precision_name(self._device, "fp32" if encoder.trained_layers else "int8")
@@ -128,8 +139,8 @@ class ClassifyStage:
         assessment = findings.own
         if not record.unassessed and findings.has_unread_words:
             record = replace(record, unassessed="language")
-        if not assessment and not record.unassessed:
-            assessment = self._no_words
+        if not record.unassessed and (not assessment or _is_only_a_groups_name(record)):
+            assessment = self._harmless
         label, domain = (assessment.label, assessment.domain) if assessment else (None, None)
         scores: dict[str, float] | None = (
             dict(zip(LABELS, assessment.scores, strict=True)) if assessment else None
