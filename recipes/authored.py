@@ -47,9 +47,12 @@ class Authored:
         rows = template_rows(self.language)
         return [(row["domain"], row["text"]) for row in rows if row.get("slot") == slot]
 
+    def words(self, slot: str) -> list[str]:
+        return [word for _, word in self.fillers(slot)]
+
     def group_names(self) -> list[str]:
         listed = [entry.word for entry in self.entries() if entry.category == NEUTRAL]
-        return listed + [name for _, name in self.fillers(GROUP)]
+        return listed + self.words(GROUP)
 
     def frames(self) -> list[Example]:
         rows = template_rows(self.language)
@@ -91,7 +94,7 @@ class Authored:
         self, harmless: Sequence[Example], people: regex.Pattern[str], epochs: int
     ) -> list[Example]:
         """Harmless text with a group in place of a pronoun. In the public sets, groups come with abuse."""
-        groups = [name for _, name in self.fillers(GROUP)]
+        groups = self.words(GROUP)
 
         def mention(text: str, rng: random.Random) -> str:
             return people.sub(rng.choice(groups), text, count=1)

@@ -74,7 +74,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     insults = [each for each in corrected(_unlabelled(data, "zuanbot", "offensive")) if len(each.text) <= 120]
     written = authored.plain()
     made = authored.filled_frames() + authored.lexicon_rows(2)
-    groups, names_called = ([word for _, word in authored.fillers(slot)] for slot in (GROUP, "insult"))
+    introductions = chinese_introductions(authored.words(GROUP), authored.words("insult"))
     padding = [each.text for each in everyday]
     short = [each for each in cold if len(each.text) <= 45]
 
@@ -99,7 +99,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
         "written": weighed(written, 1.5),
         "made": weighed(favouring_kindness(made), 0.9),
         "mentions": compact_only(authored.mentioning_groups(everyday, _PEOPLE, PLAN.schedule.epochs)),
-        "identities": compact_only(chinese_introductions(groups, names_called)),
+        "identities": compact_only(introductions),
         "cloaked": [each for epoch in range(PLAN.schedule.epochs) for each in cloaked(epoch)],
         "rambling": [each for epoch in range(PLAN.schedule.epochs) for each in rambling(epoch)],
         "padded": padded(drawn(written, 2_000, "pad"), padding, "。", 4),

@@ -127,7 +127,7 @@ def sources(data: Path, authored: Authored) -> dict[str, list[Example]]:
     dynahate = sorter.sorted(_public(data, "dynahate", "hate", "hate"))
     hatemoji = sorter.sorted(_public(data, "hatemoji", "hate", "hate"))
     padding = [each.text for each in chat]
-    identities = [word for _, word in authored.fillers("identity")]
+    identities = authored.words("identity")
     described = english_introductions(identities)
     described += with_identities(all_chat, identities, PLAN.schedule.epochs)
 

@@ -122,8 +122,9 @@ def test_a_groups_name_or_an_ordinary_word_is_normal(moderate, text):
 
 @pytest.mark.parametrize("profile", ["balanced", misjudged("fast")])
 def test_a_paratrooper_is_not_the_insult_that_sounds_like_one(bundled, profile):
-    (verdict,) = bundled(profile).moderate([Comment("1", "他以前是一名伞兵")])
-    assert (verdict.spans, verdict.label) == ((), "normal")
+    text = "他以前是一名伞兵"
+    (verdict,) = bundled(profile).moderate([Comment("1", text)])
+    assert (verdict.spans, verdict.unveiled, verdict.label) == ((), text, "normal")
 
 
 @pytest.mark.parametrize("frame", ["{}", " {}.\n", "{}？"])
@@ -137,7 +138,7 @@ def test_a_listed_name_of_a_group_alone_is_allowed(moderate, frame):
 
 @pytest.mark.parametrize("frame", ["{}", "她是{}", "他是个{}", "我就是{}"])
 def test_no_chinese_name_of_a_group_is_abuse(moderate, frame):
-    texts = [frame.format(name) for _, name in Authored("zh", load_lexicon([BUNDLED])).fillers("group")]
+    texts = [frame.format(name) for name in Authored("zh", load_lexicon([BUNDLED])).words("group")]
     assert texts and [text for text in texts if moderate(text).label != "normal"] == []
 
 
